@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+TESTS ?= -n auto
+
+.PHONY: setup run test check lock
+
+setup: .venv/installed
+
+.venv/installed: requirements-dev.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check --require-hashes --no-deps -r $<
+	touch $@
+
+run: setup
+	$(BIN)/python manage.py start --sample
+
+test: setup
+	$(BIN)/pytest $(TESTS)
+
+check: export DJANGO_SETTINGS_MODULE = tests.settings
+check: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python manage.py check --fail-level WARNING
+	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Needs uv. The lock files hold names, versions and hashes, and no download address.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
+	--no-header --no-annotate pyproject.toml --extra cluster
+lock:
+	$(COMPILE) --group dev -o requirements-dev.lock
+	$(COMPILE) --constraint requirements-dev.lock -o requirements.lock

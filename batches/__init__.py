@@ -1,0 +1,1 @@
+"""Many articles under one plan."""

@@ -1,0 +1,24 @@
+from blog.models.address import Address
+from blog.models.article import Article, Kind, Review, Revision, Status
+from blog.models.asset import Asset
+from blog.models.audit import AuditEvent
+from blog.models.publication import Publication
+from blog.models.receipt import WriteReceipt
+from blog.models.slot import Outcome, Slot
+from blog.models.token import ContentToken
+
+__all__ = [
+    "Address",
+    "Article",
+    "Asset",
+    "AuditEvent",
+    "ContentToken",
+    "Kind",
+    "Outcome",
+    "Publication",
+    "Review",
+    "Revision",
+    "Slot",
+    "Status",
+    "WriteReceipt",
+]

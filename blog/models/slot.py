@@ -1,0 +1,76 @@
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+# Begins the plan id of an editor's own scheduling. Every other plan id names a batch.
+EDITOR_PLAN = "editor:"
+
+
+class Outcome(models.TextChoices):
+    OPEN = "", _("Waiting")
+    PUBLISHED = "published", _("Published")
+    PUBLISHED_BY_HAND = "published_by_hand", _("Published by hand")
+    AMENDED = "amended", _("Amended")
+    MOVED = "moved", _("Moved")
+    CANCELLED = "cancelled", _("Cancelled")
+    REPLACED = "replaced", _("Replaced")
+    RETURNED = "returned", _("Returned")
+    SKIPPED = "skipped", _("Skipped")
+    EXPIRED = "expired", _("Expired")
+
+
+class SlotQuerySet(models.QuerySet["Slot"]):
+    def open(self) -> Self:
+        return self.filter(closed_at=None)
+
+
+class Slot(models.Model):
+    """A promise to publish one article, exactly as approved, at one instant."""
+
+    article = models.ForeignKey("blog.Article", models.PROTECT, related_name="slots")
+    plan = models.CharField(max_length=120)
+    slug = models.CharField(max_length=200)
+    version = models.PositiveIntegerField()
+    fingerprint = models.CharField(max_length=80)
+    due_at = models.DateTimeField()
+    rules = models.JSONField()
+    # The open slots of one plan that share a group go out together or not at all.
+    group = models.CharField(max_length=200, blank=True)
+
+    event = models.ForeignKey("blog.AuditEvent", models.PROTECT, related_name="+", db_index=False)
+    predecessor = models.OneToOneField("self", models.PROTECT, null=True, related_name="successor")
+
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    closed_at = models.DateTimeField(null=True)
+    reasons = models.JSONField(default=list)
+
+    objects = SlotQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["due_at", "slug"], name="slot_waiting", condition=Q(closed_at=None)
+            ),
+            models.Index(fields=["due_at"], name="slot_due"),
+            models.Index(fields=["plan", "group"], name="slot_plan"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["article"], condition=Q(closed_at=None), name="slot_one_open_per_article"
+            ),
+            models.CheckConstraint(
+                name="slot_ends_with_an_outcome",
+                condition=Q(closed_at=None, outcome="") | (~Q(closed_at=None) & ~Q(outcome="")),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.slug} at {self.due_at.isoformat()}"
+
+    @property
+    def batch_id(self) -> str:
+        """The batch that planned it; empty where an editor did."""
+        return "" if self.plan.startswith(EDITOR_PLAN) else self.plan

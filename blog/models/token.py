@@ -1,0 +1,27 @@
+import secrets
+
+from django.db import models
+
+
+class ContentToken(models.Model):
+    """One row, whose value names the present public state. Pages are cached under it."""
+
+    value = models.CharField(max_length=32)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.value
+
+    @classmethod
+    def rotate(cls) -> str:
+        """Retire every cached page. Call it inside the transaction that makes the change.
+
+        It is random because a counter would repeat itself after a restore. The row stays
+        locked until the commit, which puts public changes in one order.
+        """
+        value = secrets.token_hex(16)
+        if not cls.objects.filter(pk=1).update(value=value):
+            cls.objects.update_or_create(pk=1, defaults={"value": value})
+        return value

@@ -1,0 +1,71 @@
+"""Private files. Each is written once, under a name that says what it holds."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+
+from blog.errors import Refused
+
+
+class StorageConflict(Refused):
+    """A stored file has this name and other bytes."""
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def read(name: str) -> bytes:
+    """The file's bytes. Raises FileNotFoundError where there is none."""
+    with default_storage.open(name) as file:
+        data: bytes = file.read()
+        return data
+
+
+def put(name: str, data: bytes) -> bool:
+    """Store a file unless the same one is there already, and say whether this call created it."""
+    if not default_storage.exists(name):
+        default_storage.save(name, ContentFile(data))
+        return True
+    if (stored := read(name)) != data:
+        raise StorageConflict(
+            f"storage: expected {name} to have SHA-256 {sha256(data)}, saw {sha256(stored)}"
+        )
+    return False
+
+
+class DurableStorage(FileSystemStorage):
+    """A folder in which a file appears whole and on disk, or not at all, as it does in S3."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_overwrite=True, **options)
+
+    def _save(self, name: str, content: "File[bytes]") -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.writelines(content.chunks())
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+        return name
+
+    def listdir(self, path: Any) -> tuple[list[str], list[str]]:
+        """List as S3 does: a missing folder is empty, and an unfinished file is not there."""
+        folders, files = super().listdir(path) if self.exists(path) else ([], [])
+        return folders, [name for name in files if not name.startswith(".")]

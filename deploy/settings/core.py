@@ -1,0 +1,90 @@
+"""The apps, the request path, templates, languages and logging."""
+
+from pathlib import Path
+
+from deploy.settings.environment import DATA_DIR as DATA_DIR
+from deploy.settings.environment import SITE_URL as SITE_URL
+from deploy.settings.environment import env
+
+DEBUG = env.bool("DEBUG", False)
+SITE_NAME: str = env.str("SITE_NAME", "Presstime")
+
+# An app's templates and static files shadow those of the apps after it.
+INSTALLED_APPS = [
+    "deploy",
+    "publishing",
+    "publishing.mirror",
+    "publishing.outbox",
+    "publishing.overview",
+    "publishing.recovery",
+    "publishing.watch",
+    "batches",
+    "batches.daily",
+    "blog",
+    "blog.accounts",
+    "blog.api",
+    "blog.desk",
+    "blog.public",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+ROOT_URLCONF = "deploy.urls"
+WSGI_APPLICATION = "deploy.wsgi.application"
+
+_package = Path(__file__).resolve().parent.parent
+# A wheel carries the templates inside this package; a checkout has them beside it.
+_templates = _package / "templates"
+if not _templates.is_dir():
+    _templates = _package.parent / "templates"
+THEME_DIR = Path(env.str("THEME_DIR", str(DATA_DIR / "theme")))
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [THEME_DIR / "templates", _templates],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+TIME_ZONE = env.str("TIME_ZONE", "UTC")
+LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en")
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"line": {"format": "%(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        **{name: {"level": "INFO"} for name in ("blog", "batches", "publishing", "deploy")},
+    },
+}

@@ -1,0 +1,48 @@
+"""SQLite in DATA_DIR, or the PostgreSQL in DATABASE_URL."""
+
+import sqlite3
+from typing import Any
+
+from deploy.settings.environment import DATA_DIR, env
+
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+
+def _journal_mode() -> str:
+    """WAL only on SQLite releases that have the fix for its corruption under concurrent use."""
+    version = sqlite3.sqlite_version_info
+    fixed = (
+        version >= (3, 51, 3) or (3, 50, 7) <= version < (3, 51) or (3, 44, 6) <= version < (3, 45)
+    )
+    return "WAL" if fixed else "TRUNCATE"
+
+
+_database: dict[str, Any] = (
+    env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "presstime.sqlite3")}
+)
+_timeout: int = env.int("DATABASE_TIMEOUT", 20)
+
+if _database["ENGINE"].endswith("sqlite3"):
+    _options = {
+        # A deferred transaction that reads and then writes fails at once when another writes.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": _timeout,
+        "init_command": f"PRAGMA journal_mode={_journal_mode()}; PRAGMA synchronous=FULL",
+    }
+else:
+    _options = {
+        "connect_timeout": 5,
+        "tcp_user_timeout": _timeout * 1000,
+        # A frozen process must not keep its row locks, nor others wait on them for ever.
+        "options": f"-c lock_timeout={_timeout}s -c idle_in_transaction_session_timeout=60s",
+    }
+
+DATABASES = {
+    "default": {
+        "CONN_MAX_AGE": 600,
+        **_database,
+        "OPTIONS": _options | _database.get("OPTIONS", {}),
+    }
+}

@@ -1,0 +1,39 @@
+"""Where settings come from: the environment, `.env`, and secrets generated into DATA_DIR."""
+
+import base64
+import contextlib
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+env = environ.Env()
+if Path(".env").is_file():
+    env.read_env(".env", encoding="utf-8-sig")
+
+DATA_DIR = Path(env.str("DATA_DIR", "var")).resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+SITE_URL: str = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+STORAGE_URL: str = env.str("STORAGE_URL", "")
+
+
+def secret(name: str) -> str:
+    """The secret in the environment, or else 32 random bytes in base64, kept in DATA_DIR."""
+    if given := env.str(name, ""):
+        return str(given)
+    if STORAGE_URL:
+        raise ImproperlyConfigured(f"Set {name}: machines that share storage must share it too.")
+    path = DATA_DIR / name.lower()
+    if not path.exists():
+        with tempfile.NamedTemporaryFile(dir=DATA_DIR) as draft:
+            draft.write(base64.b64encode(secrets.token_bytes(32)))
+            draft.flush()
+            os.fsync(draft.fileno())
+            # Of two processes that start together, one link wins and both read its value.
+            with contextlib.suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text(encoding="ascii").strip()

@@ -1,0 +1,1 @@
+"""What follows a public change: purges, webhooks, mail and the site check."""

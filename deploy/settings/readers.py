@@ -1,0 +1,1 @@
+"""The public side and its page cache."""

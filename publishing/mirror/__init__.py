@@ -1,0 +1,1 @@
+"""The public side as a static site."""

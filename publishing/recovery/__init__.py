@@ -1,0 +1,1 @@
+"""The journal, and coming back from a restore."""

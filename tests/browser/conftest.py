@@ -1,0 +1,52 @@
+"""A real Chromium. Every test here fails on a script error or a CSP violation."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.processes import need
+
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="package")
+def browser(django_db_setup):
+    program = need("chromium")
+    # Playwright's synchronous API runs an event loop, which Django takes for async code.
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture
+def new_page(browser, live_server, settings):
+    """Opens a page on the live server, in a browser profile of its own."""
+    settings.SITE_URL = live_server.url
+    contexts, faults = [], []
+
+    def on_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(*, user=None, phone=False, **options):
+        device = PHONE if phone else {"viewport": {"width": 1360, "height": 900}}
+        context = browser.new_context(base_url=live_server.url, **device | options)
+        contexts.append(context)
+        context.on("weberror", lambda error: faults.append(str(error.error)))
+        context.on("console", on_console)
+        if user:
+            context.add_cookies([_session_cookie(user) | {"url": live_server.url}])
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def _session_cookie(user):
+    from django.test import Client
+
+    client = Client()
+    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    return {"name": "sessionid", "value": client.cookies["sessionid"].value}

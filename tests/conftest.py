@@ -1,0 +1,89 @@
+import shutil
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from django.core.cache import cache
+from django.db.backends.base.operations import BaseDatabaseOperations
+from hypothesis import settings as hypothesis_settings
+
+from blog import clock
+from blog.models import append_only
+from tests.processes import ROOT, Processes
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=50
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flush_past_the_triggers():
+    """Let the flush after a transactional test through. Its post_migrate restores the triggers."""
+    flush = BaseDatabaseOperations.execute_sql_flush
+
+    def unguarded(operations, statements):
+        append_only.remove()
+        flush(operations, statements)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BaseDatabaseOperations, "execute_sql_flush", unguarded)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def data_dir(settings, tmp_path_factory):
+    """A DATA_DIR, private storage and a cache of the test's own."""
+    folder = settings.DATA_DIR = tmp_path_factory.mktemp("data")
+    private = settings.STORAGES["default"] | {"OPTIONS": {"location": folder / "storage"}}
+    settings.STORAGES = settings.STORAGES | {"default": private}
+    cache.clear()
+    return folder
+
+
+class Time:
+    """The injected clock."""
+
+    def __init__(self, stack):
+        self._stack = stack
+        self.set(datetime(2027, 1, 4, 12, tzinfo=UTC))
+
+    def set(self, at):
+        self.now = datetime.fromisoformat(at) if isinstance(at, str) else at
+        self._stack.enter_context(clock.frozen(self.now))
+
+    def advance(self, **delta):
+        self.set(self.later(**delta))
+
+    def later(self, **delta):
+        return self.now + timedelta(**delta)
+
+
+@pytest.fixture
+def time():
+    with ExitStack() as stack:
+        yield Time(stack)
+
+
+@pytest.fixture
+def processes(transactional_db, data_dir):
+    """Runs `manage.py` in real processes, on the test's database and storage."""
+    with Processes(data_dir) as running:
+        yield running
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    """Gives a writable copy of one folder of real blog posts."""
+
+    def copy(name):
+        source = ROOT.parent / "shared" / "corpus" / name
+        if not source.is_dir():
+            pytest.skip("the corpus of real blogs is not beside this checkout")
+        folder = Path(shutil.copytree(source, tmp_path / name, copy_function=shutil.copyfile))
+        for path in [folder, *folder.rglob("*/")]:
+            path.chmod(0o755)
+        return folder
+
+    return copy
