@@ -5,6 +5,8 @@ import simple_history.models
 from django.conf import settings
 from django.db import migrations, models
 
+import blog.models.publication
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -177,11 +179,19 @@ class Migration(migrations.Migration):
                 ("published_at", models.DateTimeField()),
                 ("modified_at", models.DateTimeField()),
                 ("kind", models.CharField(max_length=4)),
-                ("slug", models.CharField(max_length=200, unique=True)),
+                ("slug", models.CharField(max_length=200)),
                 ("language", models.CharField(max_length=35)),
                 ("translation_group", models.CharField(blank=True, max_length=200)),
                 ("title", models.CharField(max_length=300)),
+                ("byline", models.CharField(blank=True, max_length=500)),
+                ("category", models.CharField(blank=True, max_length=100)),
+                ("words", models.PositiveIntegerField(default=0)),
                 ("summary", models.TextField(blank=True)),
+                ("excerpt", models.TextField(blank=True)),
+                ("cover", models.JSONField(default=dict)),
+                ("tags", models.JSONField(default=list)),
+                ("references", models.JSONField(default=list)),
+                ("outline", models.JSONField(default=list)),
                 ("html", models.TextField()),
             ],
             options={
@@ -481,6 +491,98 @@ class Migration(migrations.Migration):
                 "default_permissions": (),
             },
         ),
+        migrations.CreateModel(
+            name="Topic",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=10)),
+                ("slug", models.CharField(max_length=200)),
+                ("name", models.CharField(max_length=100)),
+                ("published_at", models.DateTimeField()),
+                ("post_slug", models.CharField(max_length=200)),
+                (
+                    "publication",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="topics",
+                        to="blog.publication",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="SearchEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("terms", blog.models.publication.TermsField()),
+                (
+                    "publication",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="search_entry",
+                        to="blog.publication",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="PublishedFile",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=80)),
+                ("content_type", models.CharField(max_length=100)),
+                (
+                    "publication",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="files",
+                        to="blog.publication",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddIndex(
+            model_name="publication",
+            index=models.Index(fields=["published_at", "slug"], name="publication_by_date"),
+        ),
+        migrations.AddIndex(
+            model_name="publication",
+            index=models.Index(
+                fields=["language", "published_at", "slug"], name="publication_by_language"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="publication",
+            index=models.Index(fields=["translation_group"], name="publication_by_group"),
+        ),
+        migrations.AddConstraint(
+            model_name="publication",
+            constraint=models.UniqueConstraint(fields=("slug",), name="publication_slug_once"),
+        ),
         migrations.AddIndex(
             model_name="article",
             index=models.Index(fields=["slug"], name="article_slug"),
@@ -654,5 +756,15 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="writereceipt",
             constraint=models.UniqueConstraint(fields=("author", "write_id"), name="receipt_once"),
+        ),
+        migrations.AddIndex(
+            model_name="topic",
+            index=models.Index(
+                fields=["kind", "slug", "published_at", "post_slug"], name="topic_posts"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="publishedfile",
+            index=models.Index(fields=["name"], name="published_file_name"),
         ),
     ]

@@ -1,10 +1,12 @@
 from typing import Self
 
 from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q
 
 from blog import addresses, clock
-from blog.models.article import Status
+from blog.models.article import Kind, Status
+from blog.words import reading_minutes
 
 
 class PublicationQuerySet(models.QuerySet["Publication"]):
@@ -16,6 +18,10 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
             article__status=Status.PUBLISHED,
             published_at__lte=now,
         )
+
+    def posts(self) -> Self:
+        """Newest first, and without pages, which are in no list or feed."""
+        return self.filter(kind=Kind.POST).order_by("-published_at", "-slug")
 
 
 class Publication(models.Model):
@@ -30,20 +36,104 @@ class Publication(models.Model):
     modified_at = models.DateTimeField()
 
     kind = models.CharField(max_length=4)
-    slug = models.CharField(max_length=200, unique=True)
+    slug = models.CharField(max_length=200)
     language = models.CharField(max_length=35)
     translation_group = models.CharField(max_length=200, blank=True)
     title = models.CharField(max_length=300)
+    byline = models.CharField(max_length=500, blank=True)
+    category = models.CharField(max_length=100, blank=True)
+    words = models.PositiveIntegerField(default=0)
     summary = models.TextField(blank=True)
+    # The summary or else the opening of the body, cut to the length of a list entry.
+    excerpt = models.TextField(blank=True)
+    # {"src", "srcset", "width", "height", "alt"}, or nothing.
+    cover = models.JSONField(default=dict)
+    tags = models.JSONField(default=list)
+    references = models.JSONField(default=list)
+    # {"depth", "text", "id"} of the headings in the two highest levels.
+    outline = models.JSONField(default=list)
+    # Last, so that SQLite reads none of it for a list.
     html = models.TextField()
 
     objects = PublicationQuerySet.as_manager()
 
     class Meta:
         default_permissions = ()
+        indexes = [
+            models.Index(fields=["published_at", "slug"], name="publication_by_date"),
+            models.Index(
+                fields=["language", "published_at", "slug"], name="publication_by_language"
+            ),
+            models.Index(fields=["translation_group"], name="publication_by_group"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["slug"], name="publication_slug_once")]
 
     def __str__(self) -> str:
         return self.title
 
     def get_absolute_url(self) -> str:
         return addresses.path_of(self.kind, self.slug)
+
+    @property
+    def minutes(self) -> int:
+        return reading_minutes(self.words)
+
+
+class Topic(models.Model):
+    """Files a post under its category or one of its tags."""
+
+    CATEGORY = "categories"
+    TAG = "tags"
+
+    publication = models.ForeignKey(Publication, models.CASCADE, related_name="topics")
+    kind = models.CharField(max_length=10)
+    slug = models.CharField(max_length=200)
+    name = models.CharField(max_length=100)
+    # Copied from the publication, so that one index gives a topic's posts in order.
+    published_at = models.DateTimeField()
+    post_slug = models.CharField(max_length=200)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["kind", "slug", "published_at", "post_slug"], name="topic_posts")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class PublishedFile(models.Model):
+    """A stored file that a publication shows. No other is served."""
+
+    publication = models.ForeignKey(Publication, models.CASCADE, related_name="files")
+    name = models.CharField(max_length=80)
+    content_type = models.CharField(max_length=100)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["name"], name="published_file_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TermsField(models.TextField):  # type: ignore[type-arg]
+    def db_type(self, connection: BaseDatabaseWrapper) -> str:
+        return "tsvector" if connection.vendor == "postgresql" else "text"
+
+
+class SearchEntry(models.Model):
+    """A publication's search terms. The index over them is made by the migration `search_index`.
+
+    On SQLite triggers keep that index, and a migration that rebuilds this table drops them.
+    """
+
+    publication = models.OneToOneField(Publication, models.CASCADE, related_name="search_entry")
+    terms = TermsField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.publication_id)

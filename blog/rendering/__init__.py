@@ -1,0 +1,54 @@
+"""From an article's Markdown to the HTML that readers get. No database and no storage is read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from html import escape
+from typing import TYPE_CHECKING
+
+from blog.rendering import code, headings, markdown, media, prose, sanitiser
+from blog.rendering.headings import Heading
+from blog.words import count_words
+
+if TYPE_CHECKING:
+    from blog.models import Asset
+
+__all__ = ["Heading", "Rendered", "render"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rendered:
+    html: str
+    text: str
+    words: int
+    paragraphs: tuple[str, ...] = ()
+    headings: tuple[Heading, ...] = ()
+    # What the sanitiser took out, such as "<script>" or "<a onclick>".
+    removed: tuple[str, ...] = ()
+    # The content type of each stored file that the HTML asks for.
+    files: Mapping[str, str]
+    images_without_alt: tuple[str, ...] = ()
+    # Past the sanitiser's limit on nesting. `html` is then the source, as text.
+    too_deep: bool = False
+
+
+def render(body: str, assets: Mapping[str, "Asset"]) -> Rendered:
+    """Render a body. `assets` holds the stored files that it names, by name."""
+    unsafe = markdown.to_html(body)
+    if sanitiser.is_too_deep(unsafe):
+        source = f"<pre>{escape(body)}</pre>"
+        return Rendered(html=source, text=body, words=count_words(body), files={}, too_deep=True)
+    html = prose.mend_chinese(sanitiser.clean(unsafe))
+    text, paragraphs = prose.text_of(html), prose.paragraphs_of(html)
+    html, outline = headings.anchor(html)
+    linker = media.Linker(assets)
+    html = code.highlight(prose.wrap_tables(linker.link(html)))
+    return Rendered(
+        html=html,
+        text=text,
+        words=count_words(text),
+        paragraphs=paragraphs,
+        headings=outline,
+        removed=sanitiser.removed_from(unsafe),
+        files=linker.files,
+        images_without_alt=tuple(linker.without_alt),
+    )

@@ -1,0 +1,1 @@
+"""Search on the database's own index: FTS5 on SQLite, tsvector on PostgreSQL."""
