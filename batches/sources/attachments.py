@@ -1,0 +1,66 @@
+"""Finds the images, linked files and sources that a post names."""
+
+import posixpath
+import re
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from batches.sources.config import FILE, Config
+from batches.sources.tree import BadFile, Tree
+from blog.assets import stored_name
+from blog.content import FILE_NAME
+
+MAX_ATTACHMENT_BYTES = 100_000_000
+
+
+class Attachments:
+    """Reads each file once, however many posts name it."""
+
+    def __init__(self, tree: Tree, config: Config) -> None:
+        self._tree = tree
+        self._assets = config.assets
+        self._names: dict[str, str] = {}
+        self.paths: dict[str, Path] = {}
+
+    def locate(self, target: str, post: str) -> str | None:
+        """The file that `target` names in the post at `post`, if the folder has it."""
+        here = PurePosixPath(post)
+        if target.startswith("/"):
+            bases = [*self._assets, "."]
+        else:
+            # Beside the post, then in Hexo's asset folder of the post's name.
+            bases = [str(here.parent), str(here.with_suffix("")), *self._assets, "."]
+        refusal = None
+        for base in bases:
+            for spelling in dict.fromkeys([unquote(target), target]):
+                name = posixpath.join(base, spelling.replace("\\", "/").lstrip("/"))
+                try:
+                    if found := self._tree.find(posixpath.normpath(name)):
+                        return found
+                except BadFile as error:
+                    if base == bases[0] or not posixpath.normpath(name).startswith("../"):
+                        refusal = refusal or error
+        if refusal:
+            raise BadFile(f"{target} leads outside the batch folder. Copy it in.")
+        return None
+
+    def store(self, file: str) -> str:
+        """The name under which the file will be stored."""
+        if file not in self._names:
+            path = PurePosixPath(file)
+            if file == FILE or any(part.startswith(".") for part in path.parts):
+                raise BadFile(f"{file} is hidden or private, and is never published.")
+            data = self._tree.read(file, MAX_ATTACHMENT_BYTES)
+            # An exported file keeps its name, because fingerprints cover it.
+            is_stored = re.fullmatch(FILE_NAME, path.name) and path.stem == self._tree.hashes[file]
+            name = self._names[file] = path.name if is_stored else stored_name(data, path.name)
+            self.paths[name] = self._tree.root / file
+        return self._names[file]
+
+    def source(self, target: str, post: str) -> str:
+        if not (file := self.locate(target, post)):
+            advice = " Addresses belong in `references`." if "://" in target else ""
+            raise BadFile(f"there is no file {target} in the batch folder.{advice}")
+        if file not in self._tree.hashes:
+            self._tree.read(file, MAX_ATTACHMENT_BYTES)
+        return file

@@ -1,0 +1,176 @@
+"""batch.toml: what it may say, and what is wrong with it."""
+
+import difflib
+import posixpath
+import re
+from datetime import time
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.conf import settings
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
+
+from batches.sources import old_urls
+from batches.sources.tree import BadFile, Tree
+from blog.errors import Problem
+from blog.frontmatter import MAX_FILE_BYTES, Unreadable, decode
+from blog.frontmatter.document import key_lines, load_toml
+from blog.validation import language_tag
+
+FILE = "batch.toml"
+
+_TIME = re.compile(r"(\d\d?)[:：](\d\d)(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _time(value: Any) -> time:
+    if match := _TIME.fullmatch(str(value).strip()):
+        hour, minute, second = (int(part or 0) for part in match.groups()[:3])
+        if match[4] and 1 <= hour <= 12:
+            hour = hour % 12 + (12 if match[4].lower() == "pm" else 0)
+        if hour < 24 and minute < 60 and second < 60:
+            return time(hour, minute, second)
+    raise ValueError(f'expected a time of day such as "09:30", saw “{value}”')
+
+
+def _language(text: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag := language_tag(text)):
+        raise ValueError(f"expected a language tag such as en or zh-CN, saw “{text}”")
+    return tag
+
+
+def _folder(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError(f"write {text!a} with forward slashes")
+    path = posixpath.normpath(text.strip().replace("\\", "/"))
+    if re.match(r"/|[A-Za-z]:|\.\.(/|$)", path):
+        raise ValueError(f"expected a path inside the batch folder, saw “{text}”")
+    return path
+
+
+_Language = Annotated[str, AfterValidator(_language)]
+_Folder = Annotated[str, AfterValidator(_folder)]
+_Count = Annotated[int, Field(ge=0, le=10**9)]
+_Pattern = Annotated[str, AfterValidator(old_urls.checked)]
+_OneOrMore = BeforeValidator(_listed)
+
+
+class FolderRules(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    count: _Count | None = None
+    categories: dict[str, _Count] = {}
+    min_words: _Count = 0
+    min_references: _Count = 0
+    cover: bool = False
+    languages: Annotated[tuple[_Language, ...], _OneOrMore] = ()
+    strict: bool = False
+
+
+class Config(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    # Empty only beside a problem that says why.
+    id: str = ""
+    timezone: str = Field(default_factory=lambda: settings.TIME_ZONE)
+    times: Annotated[tuple[Annotated[time, BeforeValidator(_time)], ...], _OneOrMore] = ()
+    assets: Annotated[tuple[_Folder, ...], _OneOrMore] = ()
+    announce: bool | None = None
+    amendments: bool = True
+    folders: dict[_Folder, _Language] = {}
+    order: Annotated[tuple[str, ...], _OneOrMore] = ()
+    # By entry of `folders`. The pattern under "*" is for all of them.
+    old_url: dict[_Folder, _Pattern] = {}
+    rules: FolderRules = FolderRules()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @field_validator("id")
+    @classmethod
+    def _plain_id(cls, text: str) -> str:
+        if not re.fullmatch(r"\w[-.\w]{0,99}", text.strip()):
+            raise ValueError(
+                f"expected up to 100 letters, digits, dots, hyphens and underscores, saw “{text}”"
+            )
+        return text.strip()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, text: str) -> str:
+        # "localtime" is whatever zone the host is in.
+        names = {name.lower(): name for name in available_timezones() - {"localtime"}}
+        if not (name := names.get(text.strip().lower().replace(" ", "_"))):
+            raise ValueError(f"expected a zone's name such as Asia/Shanghai, saw “{text}”")
+        return name
+
+    @field_validator("times")
+    @classmethod
+    def _distinct_times(cls, times: tuple[time, ...]) -> tuple[time, ...]:
+        if not times:
+            raise ValueError("name a time, or leave this out to use each file's own date")
+        if len(set(times)) < len(times):
+            raise ValueError("a time is repeated")
+        return tuple(sorted(times))
+
+    @field_validator("old_url", mode="before")
+    @classmethod
+    def _for_every_folder(cls, value: Any) -> Any:
+        return {"*": value} if isinstance(value, str) else value
+
+
+def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
+    """The settings that are right, and the problems of the rest. None: no posts can be found."""
+    try:
+        if not (name := tree.find(FILE)):
+            raise BadFile(f'there is none in {tree.root}. Create it with one line: id = "my-batch"')
+        text = decode(tree.read(FILE if (tree.root / FILE).exists() else name, MAX_FILE_BYTES))
+        values = load_toml(text)
+    except (BadFile, Unreadable) as error:
+        return None, [Problem("file", str(error), file=FILE)]
+    problems = []
+    if "id" not in values:
+        problems.append(Problem("id", 'an id is required, as in id = "spring-2027".', file=FILE))
+    try:
+        config = Config.model_validate(values)
+    except ValidationError as invalid:
+        lines = key_lines(text)
+        problems += [_problem(detail, lines) for detail in invalid.errors()]
+        wrong = {str(detail["loc"][0]) for detail in invalid.errors()}
+        # Without these two, every post would be blamed for the fault of this file.
+        if wrong & {"folders", "times"}:
+            return None, problems
+        values = {key: value for key, value in values.items() if key not in wrong}
+        config = Config.model_validate(values)
+    for folder in config.old_url.keys() - {"*", *config.folders}:
+        problems.append(Problem("old_url", f"{folder} is not one of [folders].", file=FILE))
+    return config, problems
+
+
+def _problem(detail: Any, lines: dict[str, int]) -> Problem:
+    keys = [key for key in detail["loc"] if isinstance(key, str) and key not in ("*", "[key]")]
+    message = f"{detail['msg'].removeprefix('Value error, ')}."
+    known = (FolderRules if len(keys) > 1 else Config).model_fields
+    if len(keys) == 2 and keys[0] in ("rules", "folders") and keys[1] in Config.model_fields:
+        message = f"this key belongs at the top of the file, above [{keys[0]}]."
+    elif detail["type"] == "extra_forbidden":
+        if keys[-1] in FolderRules.model_fields:
+            message = "unknown key here: it belongs under [rules]."
+        elif close := difflib.get_close_matches(keys[-1].lower(), known, n=1):
+            message = f"unknown key. Did you mean “{close[0]}”?"
+        else:
+            message = f"unknown key. The keys are {', '.join(known)}."
+    line = next((lines[key] for key in reversed(keys) if key in lines), 1)
+    return Problem(".".join(keys), f"line {line}: {message}", file=FILE)

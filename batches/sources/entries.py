@@ -1,0 +1,187 @@
+"""One file's front matter, with what its name and its place add to it."""
+
+import dataclasses
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import PurePosixPath
+from urllib.parse import unquote
+from uuid import UUID
+
+from django.conf import settings
+
+from batches.sources import old_urls
+from batches.sources.config import Config
+from batches.sources.dates import day_in, parse_date
+from blog import addresses
+from blog.content import Content
+from blog.frontmatter import Document, Fields, read_content
+from blog.validation import language_tag
+
+_DATE_PREFIX = re.compile(r"\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
+_LANGUAGE_SUFFIX = re.compile(r"\.((?:en|zh)(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
+
+
+@dataclass(kw_only=True)
+class Entry:
+    """A post while its folder is being read."""
+
+    file: str
+    # The entry of [folders] that it is under, and its path there without suffix or language.
+    folder: str
+    place: PurePosixPath
+    fields: Fields
+    content: Content
+    slug_is_given: bool
+    draft: bool
+    date: datetime | None = None
+    modified: datetime | None = None
+    expires: datetime | None = None
+    id: UUID | None = None
+
+    @property
+    def name(self) -> str:
+        """The name of the file or its bundle, without a date."""
+        prefix = _DATE_PREFIX.match(self.place.name)
+        return self.place.name[prefix.end() if prefix else 0 :]
+
+    def change(self, **fields: str | tuple[str, ...]) -> None:
+        self.content = dataclasses.replace(self.content, **fields)  # type: ignore[arg-type]
+
+
+def read_entry(file: str, folder: str, document: Document, config: Config) -> Entry:
+    fields = Fields(document)
+    content = read_content(fields)
+    place, language = _place(PurePosixPath(file), folder)
+    language = language or config.folders.get(folder, settings.LANGUAGE_CODE)
+    unpublished = fields.is_flag("published") and not fields.flag("published")
+    entry = Entry(
+        file=file,
+        folder=folder,
+        place=place,
+        fields=fields,
+        content=dataclasses.replace(content, language=language_tag(content.language or language)),
+        slug_is_given=bool(content.slug.strip()),
+        draft=any([fields.flag("draft"), unpublished, _marked_private(fields, file)]),
+        id=_id(fields),
+    )
+    own_addresses = [text for key in ("path", "url", "permalink") if (text := fields.text(key))]
+    _read_dates(entry, own_addresses, config)
+    entry.change(slug=_slug(entry))
+    entry.change(aliases=tuple(_old_addresses(entry, own_addresses, config)))
+    return entry
+
+
+def _place(path: PurePosixPath, folder: str) -> tuple[PurePosixPath, str]:
+    suffix = _LANGUAGE_SUFFIX.search(path.stem)
+    stem = path.stem[: suffix.start()] if suffix else path.stem
+    parent = path.relative_to(folder).parent
+    is_bundle = stem.lower() == "index" and parent.name
+    return parent if is_bundle else parent / stem, suffix[1] if suffix else ""
+
+
+def _marked_private(fields: Fields, file: str) -> bool:
+    """Whether the old site kept it from readers in some other way than `draft`."""
+    marks = [key for key in ("private", "hidden", "unlisted") if fields.flag(key)]
+    marks += ["password"] if fields.value("password") else []
+    if str(fields.peek("status")).lower() in ("draft", "private", "pending", "hidden"):
+        marks.append("status")
+    for key in marks:
+        fields.value(key)
+        fields.report(key, "this kept the post from readers, so it stays a draft.", warning=True)
+    return bool(marks) or "_drafts" in PurePosixPath(file).parts
+
+
+def _id(fields: Fields) -> UUID | None:
+    # Other generators have ids of their own, which are no UUIDs and are reported as unused.
+    try:
+        UUID(str(fields.peek("id")))
+    except ValueError:
+        if fields.exact and fields.value("id"):
+            fields.report("id", "expected a UUID.")
+        return None
+    return UUID(fields.text("id"))
+
+
+def _read_dates(entry: Entry, own_addresses: list[str], config: Config) -> None:
+    fields = entry.fields
+
+    def moment(key: str, fallback: str = "") -> datetime | None:
+        if key == "date" and isinstance(fields.peek(key), dict):
+            fields.open_table("date")
+            key = "created"
+        try:
+            text = fields.text(key).strip() or fallback
+            return parse_date(text, config.zone) if text else None
+        except ValueError as error:
+            fields.report(key, str(error))
+            return None
+
+    # Hugo's publishDate holds a post back whatever its date says.
+    keys = ["publish_date", "date", "pub_date", "pub_datetime", "created"]
+    key = fields.first(*keys, *([] if fields.is_flag("published") else ["published"]))
+    key = key if fields.peek(key) else "date"
+    named = (
+        "" if fields.exact else next(filter(None, map(day_in, [*own_addresses, entry.file])), "")
+    )
+    if not (fields.peek(key) or named or config.times or entry.draft):
+        fields.report("date", "a date is required, because batch.toml has no `times`.")
+    entry.date = moment(key, named)
+    entry.modified = moment(
+        fields.first("modified", "lastmod", "updated", "last_modified_at", "updated_date")
+    )
+    entry.expires = moment(fields.first("expires", "expiry_date"))
+
+
+def _slug(entry: Entry) -> str:
+    given = entry.content.slug.strip().strip("/")
+    if re.fullmatch(addresses.SLUG, given) or (given and entry.fields.exact):
+        return given
+    if given:
+        slug = addresses.slug_from(unquote(given))
+        entry.fields.report("slug", f"“{given}” is not a slug, and becomes “{slug}”.", warning=True)
+        return slug
+    in_path = PurePosixPath(unquote(entry.fields.text("path"))).name.removesuffix(".html")
+    return next(
+        filter(None, map(addresses.slug_from, (in_path, entry.name, entry.content.title))), ""
+    )
+
+
+def _old_addresses(entry: Entry, own_addresses: list[str], config: Config) -> list[str]:
+    if entry.fields.exact:
+        return [*entry.content.aliases, *own_addresses]
+    pattern = config.old_url.get(entry.folder) or config.old_url.get("*")
+    found = []
+    for address in own_addresses or filter(None, [pattern]):
+        try:
+            found.append(old_urls.fill(address, _placeholders(entry)))
+        except KeyError as name:
+            if not entry.draft:
+                message = f"the old address {address} is left out: the post has no {name}."
+                entry.fields.report("aliases", message, warning=True)
+    kept = []
+    for address in [*found, *entry.content.aliases]:
+        if addresses.is_reserved(addresses.clean_path(address)):
+            message = f"the old address {address} is left out: the site itself uses it."
+            entry.fields.report("aliases", message, warning=True)
+        else:
+            kept.append(address)
+    return kept
+
+
+def _placeholders(entry: Entry) -> dict[str, str]:
+    content = entry.content
+    slug = str(entry.fields.peek("slug")).strip("/ ") or entry.name
+    values = {
+        "slug": slug,
+        "title": slug,
+        "name": entry.name,
+        "path": str(entry.place),
+        "heading": "-".join(re.sub(r"[^-.\w\s]", "", content.title).lower().split()),
+        "category": addresses.slug_from(content.category),
+        "language": content.language.lower(),
+    }
+    if day := entry.date:
+        values |= {"year": f"{day:%Y}", "month": f"{day:%m}", "day": f"{day:%d}"}
+        values |= {"i_month": str(day.month), "i_day": str(day.day)}
+    return values

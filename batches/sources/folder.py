@@ -1,0 +1,146 @@
+"""Reads a whole folder: first every front matter, then, with the slugs known, every body."""
+
+import dataclasses
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from uuid import UUID
+
+from batches.sources import naming
+from batches.sources.attachments import Attachments
+from batches.sources.body import convert
+from batches.sources.config import Config, read_config
+from batches.sources.entries import Entry, read_entry
+from batches.sources.tree import BadFile, Listing, Tree
+from blog import frontmatter
+from blog.content import Content
+from blog.errors import Problem
+from blog.validation import normalise, validate
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Post:
+    file: str
+    content: Content
+    date: datetime | None = None
+    draft: bool = False
+    id: UUID | None = None
+    modified: datetime | None = None
+    expires: datetime | None = None
+    # Where each stored file that the content names is on disk.
+    files: dict[str, Path] = field(default_factory=dict)
+    sources: tuple[Path, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Folder:
+    """Paths that are strings are relative to `root`."""
+
+    root: Path
+    config: Config
+    # In the order of their slots.
+    posts: tuple[Post, ...] = ()
+    problems: list[Problem] = field(default_factory=list)
+    seen: tuple[str, ...] = ()
+    # Why each file or folder that gave no post was passed over.
+    skipped: dict[str, str] = field(default_factory=dict)
+    # The SHA-256 of every file that was read.
+    hashes: dict[str, str] = field(default_factory=dict)
+
+
+def list_posts(path: Path) -> list[str]:
+    """The files that `read_folder` would open as posts, found without opening them."""
+    tree = Tree(path)
+    config, _ = read_config(tree)
+    return list(tree.survey(config.folders or ["."]).posts) if config else []
+
+
+def read_folder(path: Path, *, progress: Callable[[int, int], object] | None = None) -> Folder:
+    """Read everything, and report all that is wrong in `problems`. Bad input never raises."""
+    tree = Tree(path)
+    config, problems = read_config(tree)
+    if config is None:
+        return Folder(root=tree.root, config=Config(), problems=problems, hashes=tree.hashes)
+    listing = tree.survey(config.folders or ["."])
+    attachments = Attachments(tree, config)
+    steps = 2 * len(listing.posts)
+
+    def advance(done: int) -> None:
+        if progress:
+            progress(done // 2, steps // 2)
+
+    entries = _read_entries(tree, listing, config, advance)
+    sources = {entry.file: _sources(entry, attachments) for entry in entries}
+    private = {file for post, files in sources.items() for file in files if file != post}
+    listing.skipped |= dict.fromkeys(private & listing.posts.keys(), "a post's private source")
+    entries = [entry for entry in entries if entry.file not in private]
+    naming.settle_slugs(entries, config)
+    for done, entry in enumerate(entries, steps - len(entries) + 1):
+        convert(entry, attachments)
+        entry.content = normalise(entry.content)
+        advance(done)
+    naming.report_clashes(entries)
+
+    # A file that a post uses was not passed over after all.
+    used = private | (tree.hashes.keys() - listing.posts.keys() - {"batch.toml"})
+    problems += [problem for problem in listing.problems if problem.file not in used]
+    for entry in entries:
+        for problem in validate(entry.content):
+            entry.fields.report(problem.field, problem.message)
+        entry.fields.report_unread()
+        problems += [dataclasses.replace(p, file=entry.file) for p in entry.fields.problems]
+    entries, order_problems = naming.in_slot_order(entries, config)
+    return Folder(
+        root=tree.root,
+        config=config,
+        posts=tuple(
+            _post(e, attachments, [tree.root / f for f in sources[e.file]]) for e in entries
+        ),
+        problems=problems + order_problems,
+        seen=tuple(listing.seen),
+        skipped={
+            f: why for f, why in listing.skipped.items() if f in listing.posts or f not in used
+        },
+        hashes=dict(sorted(tree.hashes.items())),
+    )
+
+
+def _read_entries(
+    tree: Tree, listing: Listing, config: Config, advance: Callable[[int], None]
+) -> list[Entry]:
+    entries = []
+    for done, (file, folder) in enumerate(listing.posts.items(), 1):
+        try:
+            document = frontmatter.parse(tree.read(file, frontmatter.MAX_FILE_BYTES))
+            entries.append(read_entry(file, folder, document, config))
+        except (BadFile, frontmatter.Unreadable) as error:
+            listing.problems.append(Problem("file", str(error), file=file))
+            listing.skip(file, str(error))
+        advance(done)
+    return entries
+
+
+def _sources(entry: Entry, attachments: Attachments) -> list[str]:
+    files = []
+    for target in entry.fields.texts("sources"):
+        try:
+            files.append(attachments.source(target.strip(), entry.file))
+        except BadFile as error:
+            entry.fields.report("sources", str(error))
+    return list(dict.fromkeys(files))
+
+
+def _post(entry: Entry, attachments: Attachments, sources: list[Path]) -> Post:
+    names = [name for name in entry.content.files() if name in attachments.paths]
+    return Post(
+        file=entry.file,
+        content=entry.content,
+        date=entry.date,
+        draft=entry.draft,
+        id=entry.id,
+        modified=entry.modified,
+        expires=entry.expires,
+        files={name: attachments.paths[name] for name in names},
+        sources=tuple(sources),
+    )

@@ -1,0 +1,24 @@
+"""Patterns for the addresses that posts had on their old site, such as /:year/:month/:slug/."""
+
+import re
+from collections.abc import Mapping
+
+_DATE_PARTS = ("year", "month", "day", "i_month", "i_day")
+PLACEHOLDERS = (*_DATE_PARTS, "slug", "title", "name", "path", "heading", "category", "language")
+
+_PLACEHOLDER = re.compile(r":(i_month|i_day|[a-z]+)|\{(\w*)\}")
+
+
+def checked(pattern: str) -> str:
+    names = {colon or braces for colon, braces in _PLACEHOLDER.findall(pattern)}
+    if unknown := sorted(names - set(PLACEHOLDERS)):
+        raise ValueError(f"“{unknown[0]}” is not one of :{', :'.join(PLACEHOLDERS)}")
+    if not names:
+        raise ValueError("expected a pattern such as /:year/:month/:day/:slug/")
+    return pattern.strip()
+
+
+def fill(pattern: str, values: Mapping[str, str]) -> str:
+    """Raises KeyError for a placeholder that has no value."""
+    path = _PLACEHOLDER.sub(lambda match: values[match[1] or match[2]], pattern)
+    return re.sub(r"(?<!:)/{2,}", "/", path)

@@ -1,0 +1,16 @@
+"""Markdown files with front matter: reading them as people write them, and writing them exactly."""
+
+from blog.frontmatter.document import MAX_FILE_BYTES, Document, Unreadable, decode, parse
+from blog.frontmatter.fields import Fields, read_content
+from blog.frontmatter.writing import write
+
+__all__ = [
+    "MAX_FILE_BYTES",
+    "Document",
+    "Fields",
+    "Unreadable",
+    "decode",
+    "parse",
+    "read_content",
+    "write",
+]

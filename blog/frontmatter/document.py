@@ -1,0 +1,248 @@
+"""Splits a file into front matter and body. Every value comes out as the text that was typed."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, time
+from typing import Any
+
+import yaml
+
+from blog.errors import Refused
+
+MAX_FILE_BYTES = 5_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 10_000
+
+Value = str | list["Value"] | dict[str, "Value"]
+
+_OPENING = re.compile(r"\s*(?:(---)(?:yaml|json)?|(\+\+\+)|(;;;))[ \t]*\n")
+_CLOSING = {
+    "---": re.compile(r"^(?:-{3,}|\.\.\.)[ \t]*$", re.MULTILINE),
+    "+++": re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE),
+    ";;;": re.compile(r"^;;;[ \t]*$", re.MULTILINE),
+}
+_JSON_OBJECT = re.compile(r'\s*(?=\{\s*["}])')
+_UNOPENED = re.compile(r"\s*[A-Za-z_]\w*:\s")
+_UNOPENED_KEY = re.compile(r"^(?:title|date):\s", re.MULTILINE | re.IGNORECASE)
+_KEY_AT_LINE_START = re.compile(r"""[ \t{\[]*["']?([\w-]+)["']?[ \t]*[:=.\]]""")
+_YAML = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+class Unreadable(Refused):
+    """The file cannot be taken apart. The message names the line and the cause."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    fields: dict[str, Value]
+    body: str
+    # The line of the file on which each key stands, and on which the body begins.
+    lines: dict[str, int]
+    body_line: int = 1
+
+
+def decode(data: bytes) -> str:
+    """A file's text, with Unix line ends."""
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise Unreadable(line, "the file is not UTF-8. Save it again as UTF-8.") from None
+    if (nul := text.find("\0")) >= 0:
+        cause = "the file holds a NUL byte, so it is not UTF-8 text. Save it again as UTF-8."
+        raise Unreadable(_line_at(text, nul), cause)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse(data: bytes) -> Document:
+    """Read YAML, TOML or JSON front matter. A file may have none."""
+    if len(data) > MAX_FILE_BYTES:
+        raise Unreadable(1, f"a post may have {MAX_FILE_BYTES:,} bytes; this has {len(data):,}.")
+    text = decode(data)
+    if opening := _OPENING.match(text):
+        mark, start = opening[opening.lastindex or 0], opening.end()
+        if not (closing := _CLOSING[mark].search(text, start)):
+            raise Unreadable(_line_at(text, start - 1), f"the front matter has no closing {mark}.")
+        return _document(text, mark, start, closing.start(), closing.end())
+    if opening := _JSON_OBJECT.match(text):
+        start = opening.end()
+        end = start + _json(text[start:], _line_at(text, start))[1]
+        return _document(text, "{", start, end, end)
+    # Hexo lets the opening line be left out.
+    for mark, begins in (("---", _UNOPENED), (";;;", re.compile(r'\s*"'))):
+        closing = _CLOSING[mark].search(text) if begins.match(text) else None
+        if closing and (mark == ";;;" or _UNOPENED_KEY.search(text, 0, closing.start())):
+            return _document(text, mark, 0, closing.start(), closing.end())
+    return Document({}, text, {})
+
+
+def load_toml(text: str, first_line: int = 1) -> dict[str, Any]:
+    try:
+        return tomllib.loads("\n" * (first_line - 1) + text)
+    except RecursionError:
+        raise _too_deep(first_line) from None
+    except ValueError as error:
+        cause, _, place = str(error).partition(" (at ")
+        last = first_line + text.rstrip("\n").count("\n")
+        line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else last
+        if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
+            cause = "a key is repeated"
+        seen = text.split("\n")[line - first_line].strip()[:80]
+        raise Unreadable(line, f"this is not valid TOML ({cause}): {seen}") from None
+
+
+def key_lines(text: str, first_line: int = 1) -> dict[str, int]:
+    """The line on which each key first stands; the least indented, where it has several."""
+    found = [
+        (len(line) - len(line.lstrip()), number, match[1])
+        for number, line in enumerate(text.split("\n"), first_line)
+        if (match := _KEY_AT_LINE_START.match(line))
+    ]
+    return {key: number for _, number, key in sorted(found, reverse=True)}
+
+
+def _document(text: str, mark: str, start: int, stop: int, end: int) -> Document:
+    matter, first_line = text[start:stop], _line_at(text, start)
+    if mark == "+++":
+        loaded = load_toml(matter, first_line)
+    elif mark == "{":
+        loaded = _json(matter, first_line)[0]
+    elif mark == ";;;":
+        braced = matter if matter.lstrip().startswith("{") else f"{{{matter}}}"
+        loaded, length = _json(braced.lstrip(), first_line)
+        if length < len(braced.strip()):
+            raise Unreadable(first_line, "the front matter goes on after its JSON object.")
+    else:
+        loaded = _yaml(matter, first_line)
+    fields = _as_typed(loaded, first_line, depth=0, budget=[MAX_VALUES]) or {}
+    if not isinstance(fields, dict):
+        raise Unreadable(first_line, "expected front matter of `key: value` lines.")
+    lines = key_lines(matter, first_line)
+    end += text.startswith("\n", end)
+    where = {key: lines.get(key, first_line) for key in fields}
+    return Document(fields, text[end:], where, _line_at(text, end))
+
+
+def _json(text: str, first_line: int) -> tuple[Any, int]:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        table: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in table:
+                line = key_lines(text, first_line).get(key, first_line)
+                raise Unreadable(line, f"the key “{key}” is repeated. Keep one.")
+            table[key] = value
+        return table
+
+    decoder = json.JSONDecoder(object_pairs_hook=unique, parse_int=str, parse_float=str)
+    try:
+        return decoder.raw_decode(text)
+    except RecursionError:
+        raise _too_deep(first_line) from None
+    except json.JSONDecodeError as error:
+        line = first_line + error.lineno - 1
+        raise Unreadable(line, f"this is not valid JSON ({error.msg}).") from None
+
+
+def _yaml(text: str, first_line: int) -> Any:
+    try:
+        return _build(yaml.parse(text, _YAML), first_line)
+    except yaml.MarkedYAMLError as error:
+        mark = error.context_mark if "scanning" in (error.context or "") else error.problem_mark
+        index = min(mark.line if mark else 0, text.rstrip("\n").count("\n"))
+        seen = text.split("\n")[index]
+        advice = (
+            "Indent with spaces, not tabs."
+            if seen.startswith("\t")
+            else "Write `key: value`, with quotes around a value that has punctuation."
+        )
+        cause = f"this is not valid YAML ({error.problem}): {seen.strip()[:80]}  {advice}"
+        raise Unreadable(first_line + index, cause) from None
+    except yaml.reader.ReaderError as error:
+        line = first_line + text.count("\n", 0, max(text.find(chr(error.character)), 0))
+        raise Unreadable(line, "the front matter holds a control character.") from None
+
+
+def _build(events: Iterable[Any], first_line: int) -> Any:
+    """Build from events, which shows repeated keys and stops at a limit before the parser does."""
+    anchors: dict[str, Any] = {}
+    stack: list[list[tuple[Any, int]]] = [[]]
+    opened: list[Any] = []
+    for count, event in enumerate(events):
+        if count > 4 * MAX_VALUES:
+            raise _too_many(first_line)
+        line = first_line + event.start_mark.line
+        value: Any
+        if isinstance(event, yaml.CollectionStartEvent):
+            if len(stack) > MAX_DEPTH:
+                raise _too_deep(line)
+            stack.append([])
+            opened.append(event)
+            continue
+        if isinstance(event, yaml.CollectionEndEvent):
+            items, event = stack.pop(), opened.pop()
+            is_table = isinstance(event, yaml.MappingStartEvent)
+            value = _table(items) if is_table else [item for item, _ in items]
+        elif isinstance(event, yaml.ScalarEvent):
+            is_null = not event.style and event.value in ("~", "null")
+            value = "" if is_null else event.value
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise Unreadable(line, "put quotes around a value that begins with *.")
+            value = anchors[str(event.anchor)]
+        else:
+            continue
+        if getattr(event, "tag", None) and not event.tag.startswith("tag:yaml.org"):
+            raise Unreadable(line, "put quotes around a value that begins with !.")
+        if event.anchor:
+            anchors[event.anchor] = value
+        stack[-1].append((value, line))
+    if len(stack[0]) > 1:
+        raise Unreadable(stack[0][1][1], "a second YAML document begins in the front matter.")
+    return stack[0][0][0] if stack[0] else {}
+
+
+def _table(items: list[tuple[Any, int]]) -> dict[str, Any]:
+    table: dict[str, Any] = {}
+    for (key, line), (value, _) in zip(items[::2], items[1::2], strict=True):
+        if not isinstance(key, str):
+            raise Unreadable(line, "put quotes around a value that begins with { or [.")
+        if key in table:
+            raise Unreadable(line, f"the key “{key}” is repeated. Keep one.")
+        table[key] = value
+    return table
+
+
+def _as_typed(value: Any, line: int, *, depth: int, budget: list[int]) -> Value:
+    # Counted here, after aliases are expanded: a few lines of YAML can stand for billions.
+    budget[0] -= 1
+    if budget[0] < 0:
+        raise _too_many(line)
+    if isinstance(value, dict | list) and depth >= MAX_DEPTH:
+        raise _too_deep(line)
+    if isinstance(value, dict):
+        return {k: _as_typed(v, line, depth=depth + 1, budget=budget) for k, v in value.items()}
+    if isinstance(value, list):
+        return [_as_typed(item, line, depth=depth + 1, budget=budget) for item in value]
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "" if value is None else str(value)
+
+
+def _too_deep(line: int) -> Unreadable:
+    return Unreadable(line, f"lists and tables may be nested {MAX_DEPTH} deep; these go deeper.")
+
+
+def _too_many(line: int) -> Unreadable:
+    return Unreadable(line, f"front matter may hold {MAX_VALUES:,} values; this holds more.")
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1

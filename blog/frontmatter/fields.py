@@ -1,0 +1,216 @@
+"""What the keys of front matter mean, under the names that the common generators give them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+import nh3
+
+from blog.content import Content, Reference
+from blog.errors import Problem
+from blog.frontmatter.document import Document, Value
+
+# The key that marks a file written by Presstime, and the version of that format.
+EXACT_KEY, EXACT_VERSION = "presstime", "1"
+
+_TRUTH = dict.fromkeys(("true", "yes", "on", "y", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "n", "0"), False
+)
+# Tables in which Zola and Hugo keep keys that others have at the top.
+_OPEN_TABLES = ("taxonomies", "extra", "params")
+_SEPARATOR = re.compile(r"[,，、;；]")
+_MARKDOWN_LINK = re.compile(r"\[([^\[\]]*)\]\(((?:[^()\s]|\([^()\s]*\))*)(?: \"[^\"]*\")?\)")
+_MARKUP = re.compile(r"</[a-z]+>|<br ?/?>", re.IGNORECASE)
+
+
+class Fields:
+    """Reads keys in any letter case, collects what is wrong, and knows which went unread."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.problems: list[Problem] = []
+        self._entries: dict[str, tuple[str, Value, int]] = {}
+        self._read: set[str] = set()
+        for key, value in document.fields.items():
+            line = document.lines[key]
+            if earlier := self._entries.get(_plain(key)):
+                message = f"line {line}: this repeats the key “{earlier[0]}”. Keep one."
+                self.problems.append(Problem(key, message))
+            self._entries.setdefault(_plain(key), (key, value, line))
+        for table in _OPEN_TABLES:
+            self.open_table(table)
+        version = self.text(EXACT_KEY)
+        if version not in ("", EXACT_VERSION):
+            self.report(EXACT_KEY, f"expected format {EXACT_VERSION}, saw {version}.")
+        # An exact file's values and body are taken as they stand: nothing is converted or derived.
+        self.exact = bool(version)
+
+    def open_table(self, name: str, prefix: str = "") -> None:
+        """Make the keys of a table readable as `prefix` + key, where the top has no such key."""
+        key, table, line = self._entries.get(_plain(name), ("", "", 0))
+        if isinstance(table, dict):
+            del self._entries[_plain(name)]
+            for inner, value in table.items():
+                wanted, dotted = _plain(prefix + inner), f"{key}.{inner}"
+                self._entries[dotted if wanted in self._entries else wanted] = (dotted, value, line)
+
+    def first(self, *names: str) -> str:
+        """The first of these keys that has a value; else the first."""
+        return next((name for name in names if self.peek(name)), names[0])
+
+    def peek(self, name: str) -> Value:
+        return self._entries.get(_plain(name), ("", "", 0))[1]
+
+    def value(self, name: str) -> Value:
+        self._read.add(_plain(name))
+        return self.peek(name)
+
+    def text(self, *names: str) -> str:
+        name = self.first(*names)
+        value = self.value(name) or ""
+        if isinstance(value, str):
+            return value
+        self.report(name, "expected text, saw a list or table. Put quotes around it.")
+        return ""
+
+    def texts(self, *names: str) -> list[str]:
+        """A list, which may be given as its only item, or nested as Hexo nests categories."""
+        name = self.first(*names)
+        items = list(_flat(self.value(name)))
+        if not all(isinstance(item, str) for item in items):
+            self.report(name, "expected text or a list of texts, saw a table.")
+        return [item for item in items if isinstance(item, str) and item.strip()]
+
+    def flag(self, name: str) -> bool | None:
+        text = self.text(name).strip().lower()
+        if text and text not in _TRUTH:
+            self.report(name, f"expected true or false, saw “{text}”.")
+        return _TRUTH.get(text)
+
+    def is_flag(self, name: str) -> bool:
+        return str(self.peek(name)).strip().lower() in _TRUTH
+
+    def report(self, name: str, message: str, *, warning: bool = False) -> None:
+        key, _, line = self._entries.get(_plain(name), (name, "", 1))
+        self.problems.append(Problem(key, f"line {line}: {message}", warning))
+
+    def report_unread(self) -> None:
+        unread = [
+            (line, key)
+            for name, (key, value, line) in self._entries.items()
+            if value and name not in self._read
+        ]
+        if unread:
+            keys = ", ".join(key for _, key in sorted(unread))
+            message = f"line {min(unread)[0]}: these keys are not used, and are left out: {keys}."
+            self.problems.append(Problem("front matter", message, warning=True))
+
+
+def read_content(fields: Fields) -> Content:
+    """The content as the file gives it: not normalised, with cover and links as they were typed."""
+    cover = fields.first("cover", "image", "social_image", "hero_image", "featured_image")
+    if isinstance(fields.peek(cover), dict):
+        fields.open_table(cover, prefix="cover")
+        cover = fields.first("cover_image", "cover_src", "cover_path", "cover_url")
+    category, *more = _category(fields) or [""]
+    plain = str if fields.exact else _without_markup
+    return Content(
+        kind=fields.text("kind").strip().lower() or _kind(fields),
+        slug=fields.text("slug"),
+        language=fields.text("language", "lang"),
+        translation_group=fields.text("translation_group", "translation_key"),
+        title=fields.text("title"),
+        summary=plain(fields.text("summary", "description", "excerpt")),
+        byline=", ".join(map(plain, _authors(fields))),
+        body=fields.document.body,
+        category=category,
+        tags=(*_tags(fields), *more),
+        cover="" if fields.is_flag(cover) else next(iter(fields.texts(cover)), "").strip(),
+        cover_alt=fields.text("cover_alt", "image_alt"),
+        cover_prompt=fields.text("cover_prompt"),
+        references=tuple(_references(fields)),
+        aliases=tuple(
+            alias for name in ("aliases", "alias", "redirect_from") for alias in fields.texts(name)
+        ),
+    )
+
+
+def _kind(fields: Fields) -> str:
+    for name in ("layout", "type"):
+        if fields.peek(name) in ("post", "page"):
+            return fields.text(name)
+    return "post"
+
+
+def _authors(fields: Fields) -> Iterator[str]:
+    name = fields.first("author", "authors", "byline")
+    for author in _flat(fields.value(name)):
+        named = author.get("name") if isinstance(author, dict) else author
+        if not isinstance(named, str):
+            fields.report(name, "expected a name, or a table with a `name`.")
+        elif named.strip():
+            yield named
+
+
+def _category(fields: Fields) -> list[str]:
+    name = fields.first("category", "categories")
+    names = fields.texts(name)
+    if name == "categories" and isinstance(fields.peek(name), str):
+        names = [part.strip() for text in names for part in _SEPARATOR.split(text) if part.strip()]
+    if len(names) > 1:
+        message = f"an article has one category, “{names[0]}”; the others become tags."
+        fields.report(name, message, warning=True)
+    return names
+
+
+def _tags(fields: Fields) -> list[str]:
+    name = fields.first("tags", "tag")
+    tags = fields.texts(name)
+    if not tags or not isinstance(fields.peek(name), str):
+        return tags
+    if _SEPARATOR.search(tags[0]) or name == "tag":
+        return _SEPARATOR.split(tags[0])
+    if len(words := tags[0].split()) > 1:
+        message = f"read as {len(words)} tags. For one tag with spaces, write [{tags[0]}]."
+        fields.report(name, message, warning=True)
+    return words
+
+
+def _references(fields: Fields) -> Iterator[Reference]:
+    for item in _flat(fields.value("references")):
+        if isinstance(item, str):
+            if link := _MARKDOWN_LINK.fullmatch(item.strip()):
+                yield Reference(link[1], link[2])
+            elif item.strip():
+                yield Reference("", item)
+            continue
+        table = {_plain(key): value for key, value in item.items()}
+        title, url = table.pop("title", ""), table.pop("url", "")
+        if not isinstance(title, str) or not isinstance(url, str) or (table and not url):
+            fields.report("references", "expected an address, or a table of `title` and `url`.")
+            continue
+        if table:
+            message = f"a reference keeps its title and url; left out: {', '.join(table)}."
+            fields.report("references", message, warning=True)
+        yield Reference(title, url)
+
+
+def _without_markup(text: str) -> str:
+    text = _MARKDOWN_LINK.sub(r"\1", text)
+    # Only a closing tag shows that this is HTML: `Vec<T>` and `Ann <ann@example.org>` are text.
+    if _MARKUP.search(text):
+        return html.unescape(nh3.clean(re.sub(r"(?i)<br ?/?>", " ", text), tags=set()))
+    return text
+
+
+def _flat(value: Value) -> Iterator[str | dict[str, Value]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _flat(item)
+    else:
+        yield value
+
+
+def _plain(key: str) -> str:
+    """`coverAlt`, `cover-alt` and `Cover_Alt` are one key."""
+    return re.sub(r"[-_\s]", "", key).casefold()
