@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -27,6 +27,7 @@ MAX_LENGTH = {
     "aliases": 400,
     "references": 2_000,
 }
+MAX_NOTE = 5_000
 MAX_ITEMS = {"tags": 100, "aliases": 100, "references": 500}
 
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
@@ -74,14 +75,16 @@ def _size_problems(content: Content) -> Iterator[Problem]:
             yield Problem(name, message % {"limit": MAX_ITEMS[name], "seen": len(value)})
         if name == "references":
             value = [text for item in value for text in (item.title, item.url)]
-        texts = [value] if isinstance(value, str) else value
-        if (longest := max(map(len, texts), default=0)) > limit:
-            message = _("At most %(limit)d characters are allowed; there are %(seen)d.")
-            yield Problem(name, message % {"limit": limit, "seen": longest})
-        if any(map(_UNSTORABLE.search, texts)):
-            yield Problem(
-                name, _("This holds a NUL or half of a surrogate pair, which is not text.")
-            )
+        yield from text_problems(name, [value] if isinstance(value, str) else value, limit)
+
+
+def text_problems(field: str, texts: Sequence[str], limit: int) -> Iterator[Problem]:
+    """Why the texts of a field are too long or cannot be stored."""
+    if (longest := max(map(len, texts), default=0)) > limit:
+        message = _("At most %(limit)d characters are allowed; there are %(seen)d.")
+        yield Problem(field, message % {"limit": limit, "seen": longest})
+    if any(map(_UNSTORABLE.search, texts)):
+        yield Problem(field, _("This holds a NUL or half of a surrogate pair, which is not text."))
 
 
 def _form_problems(content: Content) -> Iterator[Problem]:

@@ -1,0 +1,73 @@
+"""Who is acting, and with which rights."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Self
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from blog.errors import Forbidden
+from blog.models import Article, AuditEvent
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+
+class Right(StrEnum):
+    CREATE = "blog.add_article"
+    WRITE = "blog.change_article"
+    WRITE_ANY = "blog.change_any_article"
+    APPROVE = "blog.approve_article"
+    SCHEDULE = "blog.schedule_article"
+
+
+_LACKING = {
+    Right.CREATE: gettext_lazy("You may not create articles."),
+    Right.WRITE: gettext_lazy("You may not edit articles."),
+    Right.WRITE_ANY: gettext_lazy("You may not edit other people's articles."),
+    Right.APPROVE: gettext_lazy("You may not approve articles."),
+    Right.SCHEDULE: gettext_lazy("You may not schedule, publish or withdraw articles."),
+}
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    user: User | None = None
+    run: str = ""
+
+    @classmethod
+    def of(cls, user: User | AnonymousUser) -> Self:
+        if isinstance(user, AnonymousUser):
+            raise Forbidden(_("Sign in first."))
+        return cls(name=user.get_username(), user=user)
+
+    @classmethod
+    def system(cls, name: str, run: str = "") -> Self:
+        """A command or a timer. Whoever can run one holds the database, and so every right."""
+        return cls(name=f"system:{name}", run=run)
+
+    @property
+    def user_id(self) -> int | None:
+        return self.user.pk if self.user else None
+
+    def has(self, right: Right) -> bool:
+        return self.user is None or self.user.has_perm(right.value)
+
+    def require(self, *rights: Right) -> None:
+        for right in rights:
+            if not self.has(right):
+                raise Forbidden(str(_LACKING[right]))
+
+    def right_to_write(self, article: Article) -> Right:
+        """The right that this actor needs to edit this article."""
+        own = article.owner_id == self.user_id
+        return Right.WRITE if own and not self.has(Right.WRITE_ANY) else Right.WRITE_ANY
+
+    def event(self, action: str, at: "datetime", **facts: Any) -> AuditEvent:
+        """An unsaved audit event in this actor's name."""
+        return AuditEvent(
+            action=action, at=at, actor=self.name, user_id=self.user_id, run=self.run, **facts
+        )

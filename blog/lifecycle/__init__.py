@@ -1,0 +1,57 @@
+"""The one door: every change to an article is a function of this package.
+
+    from                 by                        to
+    (nothing)            create                    DRAFT
+    DRAFT                schedule                  SCHEDULED
+    SCHEDULED            schedule, amend           SCHEDULED, in a successor slot
+    SCHEDULED            save, unschedule, trash   DRAFT
+    SCHEDULED            return_to_draft, expire   DRAFT
+    any                  publish, publish_slots    PUBLISHED
+    PUBLISHED            withdraw, expire          WITHDRAWN
+
+A PUBLISHED or WITHDRAWN article is saved, approved and scheduled like any other and keeps its
+status meanwhile; its slot then holds an update or a return.
+
+The verbs that people use take an actor, the article's id, the version that the actor saw, and
+optionally a write id, and return the article as written. They raise `Forbidden`, `Invalid`,
+`Conflict`, `WriteIdReused` or `Article.DoesNotExist`, and then nothing has changed. Those that
+take `fields` save these in the same write, and create the article where `article_id` is None.
+
+Each verb decides on a `Change` (change.py) outside any transaction, and `commit` (commit.py)
+writes it inside one. The publisher's verbs are in timed.py, and those of batches in plans.py.
+"""
+
+from blog.lifecycle import plans
+from blog.lifecycle.going_live import publish, withdraw
+from blog.lifecycle.review import approve, send_back, submit
+from blog.lifecycle.scheduling import amend, schedule, schedule_together, set_expiry, unschedule
+from blog.lifecycle.timed import expire, publish_slots, return_to_draft
+from blog.lifecycle.trashing import restore, trash
+from blog.lifecycle.writes import forget_old_writes, result_of
+from blog.lifecycle.writing import create, create_group, discard_changes, restore_revision, save
+
+__all__ = [
+    "amend",
+    "approve",
+    "create",
+    "create_group",
+    "discard_changes",
+    "expire",
+    "forget_old_writes",
+    "plans",
+    "publish",
+    "publish_slots",
+    "restore",
+    "restore_revision",
+    "result_of",
+    "return_to_draft",
+    "save",
+    "schedule",
+    "schedule_together",
+    "send_back",
+    "set_expiry",
+    "submit",
+    "trash",
+    "unschedule",
+    "withdraw",
+]

@@ -1,0 +1,179 @@
+"""The one transaction in which changes are written."""
+
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import transaction
+
+from blog import publications
+from blog.actors import Actor
+from blog.content import Content
+from blog.errors import Conflict
+from blog.lifecycle import reservations
+from blog.lifecycle.change import Change
+from blog.models import Article, AuditEvent, ContentToken, Revision, Slot, Status
+from blog.signals import PublicChange, public_change
+
+PUBLISH = "article.publish"
+
+_COLUMNS = [field.attname for field in Article._meta.concrete_fields]
+_BATCH_SIZE = 200
+
+
+def commit(
+    actor: Actor, changes: Sequence[Change], at: datetime, guard: Callable[[], None] | None = None
+) -> list[Article]:
+    """Write all of the changes or none, and return their articles as written.
+
+    Raises `Conflict` where a row is no longer as it was read. On a public change, `guard` runs
+    last, while this transaction alone holds the content token, and may raise to undo it all.
+    """
+    # One order of row locks for every writer, so two groups cannot deadlock.
+    ordered = sorted(changes, key=lambda change: change.before.pk)
+    with transaction.atomic():
+        _write_articles(ordered, at)
+        reservations.reserve(ordered)
+        _write_revisions(actor, ordered, at)
+        events = AuditEvent.objects.bulk_create(
+            [_event(actor, change, at) for change in ordered], _BATCH_SIZE
+        )
+        _write_slots(ordered, events, at)
+        for change, event in zip(ordered, events, strict=True):
+            _write_public_side(change, event)
+        if any(map(_readers_notice, ordered)):
+            ContentToken.rotate()
+            if guard:
+                guard()
+    return [change.after for change in changes]
+
+
+def last_live_revision(article: Article) -> Any:
+    """The Revision that readers have or had last; None if they never had one."""
+    events = AuditEvent.objects.filter(article=article, action=PUBLISH, version__lte=article.version)
+    latest = events.order_by("-version").values("version")[:1]
+    return Revision.objects.filter(id=article.pk, version=latest).first()
+
+
+def _write_articles(changes: Sequence[Change], at: datetime) -> None:
+    rows = Article._base_manager  # The default manager refuses to write.
+    for change in changes:
+        before, after = change.before, change.after
+        after.updated_at = at
+        if change.is_new:
+            after.created_at = at
+            continue
+        values = {c: getattr(after, c) for c in _COLUMNS if getattr(after, c) != getattr(before, c)}
+        # Of any number of editors and publishers that read this version, one matches it.
+        as_read = rows.filter(
+            pk=before.pk,
+            version=before.version,
+            status=before.status,
+            slug=before.slug,
+            scheduled_at=before.scheduled_at,
+        )
+        if not as_read.update(**values):
+            raise Conflict(rows.get(pk=before.pk), before.version)
+    rows.bulk_create([change.after for change in changes if change.is_new], _BATCH_SIZE)
+
+
+def _write_revisions(actor: Actor, changes: Sequence[Change], at: datetime) -> None:
+    for is_new in {change.is_new for change in changes}:
+        Article.history.bulk_history_create(
+            [change.after for change in changes if change.is_new == is_new],
+            batch_size=_BATCH_SIZE,
+            update=not is_new,
+            default_user=actor.user,
+            default_date=at,
+        )
+
+
+def _event(actor: Actor, change: Change, at: datetime) -> AuditEvent:
+    after, promise = change.after, change.opens
+    details = dict(change.details)
+    if change.reasons:
+        details["failed_fields"] = sorted({reason.field for reason in change.reasons})
+    if promise:
+        details["rules"] = promise.rules.as_json()
+        if promise.modified_at:
+            details["modified_at"] = promise.modified_at.isoformat()
+    slot = promise or change.slot
+    return actor.event(
+        change.action,
+        at,
+        article_id=after.pk,
+        slug=after.slug,
+        plan=slot.plan if slot else details.pop("plan", ""),
+        planned_at=slot.due_at if slot else None,
+        expected_version=None if change.is_new else change.before.version,
+        version=after.version,
+        fingerprint=after.approved_fingerprint or change.content.fingerprint(),
+        result=change.outcome if change.slot and change.outcome else "ok",
+        details=details,
+    )
+
+
+def _write_slots(changes: Sequence[Change], events: Sequence[AuditEvent], at: datetime) -> None:
+    for change in changes:
+        if change.slot is None:
+            continue
+        slot = Slot.objects.filter(pk=change.slot.pk)
+        if change.outcome:
+            reasons = [{"field": r.field, "message": r.message} for r in change.reasons]
+            slot.update(outcome=change.outcome, closed_at=at, reasons=reasons)
+        else:
+            slot.update(version=change.after.version)
+    opened = [
+        Slot(
+            article_id=change.after.pk,
+            plan=promise.plan,
+            slug=change.after.slug,
+            version=change.after.version,
+            fingerprint=change.after.approved_fingerprint,
+            due_at=promise.due_at,
+            rules=promise.rules.as_json(),
+            group=change.after.translation_group if promise.rules.languages else "",
+            event_id=event.pk,
+            predecessor=change.predecessor,
+        )
+        for change, event in zip(changes, events, strict=True)
+        if (promise := change.opens)
+    ]
+    Slot.objects.bulk_create(opened, _BATCH_SIZE)
+
+
+def _write_public_side(change: Change, event: AuditEvent) -> None:
+    before, after = change.before, change.after
+    was_live = before.status == Status.PUBLISHED
+    if not (change.goes_live or (was_live and after.status != Status.PUBLISHED)):
+        return
+    revision = last_live_revision(before) if before.published_at else None
+    previous = Content.of(revision) if revision else None
+    content = None
+    if change.goes_live:
+        prepared, modified_at = change.goes_live
+        content = prepared.content
+        publications.store(prepared, article=after, modified_at=modified_at, replace=was_live)
+        reservations.make_public(after, content, previous)
+    else:
+        publications.remove(after.pk)
+    news = PublicChange(
+        kind="withdrawn" if content is None else "updated" if was_live else "published",
+        article=after,
+        event=event,
+        content=content,
+        previous=previous,
+        first=before.published_at is None,
+        announce=change.announce,
+    )
+    public_change.send(Article, change=news)
+
+
+def _readers_notice(change: Change) -> bool:
+    """Whether any answer to a reader changes, a 410 that becomes a 404 included."""
+    before, after = change.before, change.after
+    return bool(change.goes_live) or (
+        before.published_at is not None
+        and (before.status, before.expires_at, before.trashed_at)
+        != (after.status, after.expires_at, after.trashed_at)
+    )

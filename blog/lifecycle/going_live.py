@@ -1,0 +1,62 @@
+"""Publishing and withdrawing by hand. Readers see both at once."""
+
+from datetime import datetime
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from blog.actors import Actor, Right
+from blog.errors import Invalid, Problem
+from blog.lifecycle import steps
+from blog.lifecycle.change import Change
+from blog.lifecycle.commit import PUBLISH, last_live_revision
+from blog.lifecycle.steps import Fields
+from blog.lifecycle.writes import write
+from blog.models import Article, Outcome, Status
+
+
+def publish(
+    actor: Actor,
+    *,
+    article_id: UUID | None,
+    version: int | None,
+    fields: Fields | None = None,
+    approve: bool = False,
+    write_id: str | None = None,
+) -> Article:
+    """Give readers the approved content now, with any group that it was to go out with.
+
+    `approve` gives the approval in the same write.
+    """
+
+    def decide(now: datetime) -> list[Change]:
+        actor.require(Right.SCHEDULE)
+        change = steps.begin(actor, PUBLISH, article_id, version, fields)
+        if approve:
+            steps.approve(actor, change)
+        others = steps.companions(change, PUBLISH)
+        steps.require_plan_allows_edit(change, others)
+        ready = [steps.require_ready(change), *map(steps.require_member_ready, others)]
+        if change.before.status == Status.PUBLISHED and not change.slot:
+            live = last_live_revision(change.before)
+            if live and live.approved_fingerprint == change.after.approved_fingerprint and not change.is_edit:
+                raise Invalid(Problem("status", _("Readers already have this content.")))
+        for member, prepared in zip((change, *others), ready, strict=True):
+            steps.require_before_expiry(member, now)
+            member.go_live(prepared, now, Outcome.PUBLISHED_BY_HAND)
+        return [change, *others]
+
+    return write(actor, "publish", write_id, [article_id, version, fields, approve], decide)[0]
+
+
+def withdraw(actor: Actor, *, article_id: UUID, version: int, write_id: str | None = None) -> Article:
+    """Take the article from readers and cancel any open slot. No check can stand in the way."""
+
+    def decide(now: datetime) -> list[Change]:
+        actor.require(Right.SCHEDULE)
+        change = steps.begin(actor, "article.withdraw", article_id, version)
+        if change.before.status != Status.PUBLISHED:
+            raise Invalid(Problem("status", _("The article is not live.")))
+        return steps.with_companions_released(change.take_down())
+
+    return write(actor, "withdraw", write_id, [article_id, version], decide)[0]

@@ -1,0 +1,67 @@
+"""Keeps the Address table in step with the articles."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from blog import addresses
+from blog.content import Content
+from blog.errors import Invalid, Problem
+from blog.lifecycle.change import Change
+from blog.models import Address, Article
+
+_CLAIMING_FIELDS = {"slug", "aliases"}
+
+
+def free_slug(content: Content, article_id: UUID, avoid: Sequence[str] = ()) -> str:
+    """A slug from the title that no other article has."""
+    stem = addresses.slug_from(content.title)
+    numbered = [stem, *(f"{stem}-{n}" for n in range(2, 20))] if stem else []
+    taken = Address.objects.filter(key__in=numbered).exclude(article=article_id)
+    unusable = {*avoid, *taken.values_list("key", flat=True)}
+    if content.kind == "page":
+        unusable.update(filter(addresses.is_reserved, numbered))
+    last_resort = f"{stem or 'post'}-{article_id.hex[:8]}"
+    return next((slug for slug in numbered if slug not in unusable), last_resort)
+
+
+def reserve(changes: Sequence[Change]) -> None:
+    """Claim what the articles now name, and free what they named and readers never had."""
+    if trashed := [change.after.pk for change in changes if change.after.trashed_at]:
+        Address.objects.filter(article__in=trashed).delete()
+    claims = [(change, addresses.keys_of(change.content)) for change in changes if _claims(change)]
+    if not claims:
+        return
+    for change, keys in claims:
+        if not change.is_new:
+            own = Address.objects.filter(article=change.after.pk, public=False)
+            own.exclude(key__in=keys).delete()
+    held = Address.objects.in_bulk([key for _change, keys in claims for key in keys], field_name="key")
+    problems = []
+    for change, keys in claims:
+        for key, field in keys.items():
+            address = held.setdefault(key, Address(key=key, article_id=change.after.pk))
+            if address.article_id != change.after.pk:
+                message = _("Another article has the address “%(address)s”.") % {"address": key}
+                problems.append(Problem(field, message))
+            elif address.pk is None and key in change.public_keys:
+                address.public = True
+    if problems:
+        raise Invalid(*problems)
+    # A writer that claims the same key at this moment makes this fail, and is seen on the retry.
+    Address.objects.bulk_create([address for address in held.values() if address.pk is None], 500)
+
+
+def make_public(article: Article, content: Content, previous: Content | None) -> None:
+    """Readers now have its addresses. Old slugs stay with it; aliases that it dropped do not."""
+    own = Address.objects.filter(article=article.pk)
+    own.update(public=True)
+    if previous:
+        kept = {previous.slug, *addresses.keys_of(content)}
+        own.filter(key__in=addresses.keys_of(previous).keys() - kept).delete()
+
+
+def _claims(change: Change) -> bool:
+    renamed = _CLAIMING_FIELDS.intersection(change.details.get("fields", ()))
+    return not change.after.trashed_at and bool(renamed or change.before.trashed_at)

@@ -1,0 +1,29 @@
+"""How the layers above hear of a public change."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from django.dispatch import Signal
+
+from blog.content import Content
+from blog.models import Article, AuditEvent
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublicChange:
+    kind: Literal["published", "updated", "withdrawn"]
+    # The row as this change leaves it. On a withdrawal its content may never have been public.
+    article: Article
+    event: AuditEvent
+    # What readers get from now on, and what they had last. Both were approved.
+    content: Content | None
+    previous: Content | None
+    # The article has never been public before.
+    first: bool
+    # Its plan allows mail and webhooks.
+    announce: bool
+
+
+# Sent with `change=PublicChange` inside the transaction, so what a receiver writes commits with
+# the change or not at all. A receiver writes rows and does nothing else.
+public_change = Signal()
