@@ -26,6 +26,8 @@ def assess(
         expected = content.cover.partition(".")[0]
         seen = storage.sha256(storage.read(f"media/{content.cover}"))
         if seen != expected:
-            message = _("The stored cover has changed: expected SHA-256 %(expected)s, saw %(seen)s.")
+            message = _(
+                "The stored cover has changed: expected SHA-256 %(expected)s, saw %(seen)s."
+            )
             problems.append(Problem("cover", message % {"expected": expected, "seen": seen}))
     return prepared, problems

@@ -129,7 +129,7 @@ class Change:
         return self
 
     def go_live(self, prepared: Prepared, at: datetime, outcome: Outcome) -> Self:
-        """Give readers this content. `at` is its date the first time, and then its modified time."""
+        """Give readers this content. `at` is its date at first, and later its modified time."""
         self.release(outcome).review(Review.NONE)
         self.after.status = Status.PUBLISHED
         self.after.published_at = self.before.published_at or at

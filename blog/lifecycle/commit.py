@@ -50,7 +50,9 @@ def commit(
 
 def last_live_revision(article: Article) -> Any:
     """The Revision that readers have or had last; None if they never had one."""
-    events = AuditEvent.objects.filter(article=article, action=PUBLISH, version__lte=article.version)
+    events = AuditEvent.objects.filter(
+        article=article, action=PUBLISH, version__lte=article.version
+    )
     latest = events.order_by("-version").values("version")[:1]
     return Revision.objects.filter(id=article.pk, version=latest).first()
 

@@ -39,7 +39,11 @@ def publish(
         ready = [steps.require_ready(change), *map(steps.require_member_ready, others)]
         if change.before.status == Status.PUBLISHED and not change.slot:
             live = last_live_revision(change.before)
-            if live and live.approved_fingerprint == change.after.approved_fingerprint and not change.is_edit:
+            if (
+                live
+                and live.approved_fingerprint == change.after.approved_fingerprint
+                and not change.is_edit
+            ):
                 raise Invalid(Problem("status", _("Readers already have this content.")))
         for member, prepared in zip((change, *others), ready, strict=True):
             steps.require_before_expiry(member, now)
@@ -49,7 +53,9 @@ def publish(
     return write(actor, "publish", write_id, [article_id, version, fields, approve], decide)[0]
 
 
-def withdraw(actor: Actor, *, article_id: UUID, version: int, write_id: str | None = None) -> Article:
+def withdraw(
+    actor: Actor, *, article_id: UUID, version: int, write_id: str | None = None
+) -> Article:
     """Take the article from readers and cancel any open slot. No check can stand in the way."""
 
     def decide(now: datetime) -> list[Change]:

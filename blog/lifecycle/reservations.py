@@ -37,7 +37,9 @@ def reserve(changes: Sequence[Change]) -> None:
         if not change.is_new:
             own = Address.objects.filter(article=change.after.pk, public=False)
             own.exclude(key__in=keys).delete()
-    held = Address.objects.in_bulk([key for _change, keys in claims for key in keys], field_name="key")
+    held = Address.objects.in_bulk(
+        [key for _change, keys in claims for key in keys], field_name="key"
+    )
     problems = []
     for change, keys in claims:
         for key, field in keys.items():

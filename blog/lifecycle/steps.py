@@ -42,7 +42,9 @@ def begin(
         raise Conflict(article, version or 0)
     if bool(article.trashed_at) != in_trash:
         in_it = _("The article is in the trash. Restore it first.")
-        raise Invalid(Problem("status", _("The article is not in the trash.") if in_trash else in_it))
+        raise Invalid(
+            Problem("status", _("The article is not in the trash.") if in_trash else in_it)
+        )
     # A slot changes only with its article's version, so the commit catches a stale read here too.
     change = Change(article, action, Slot.objects.open().filter(article=article).first())
     return change if fields is None else edit(actor, change, fields)
@@ -70,7 +72,10 @@ def edit(actor: Actor, change: Change, fields: Fields, avoid: Sequence[str] = ()
 def require_language_free(change: Change) -> None:
     after = change.after
     group = Article.objects.filter(translation_group=after.translation_group, trashed_at=None)
-    if after.translation_group and group.filter(language=after.language).exclude(pk=after.pk).exists():
+    if (
+        after.translation_group
+        and group.filter(language=after.language).exclude(pk=after.pk).exists()
+    ):
         message = _("This translation group already has an article in %(language)s.")
         raise Invalid(Problem("translation_group", message % {"language": after.language}))
 
@@ -92,7 +97,9 @@ def require_ready(change: Change, rules: Rules | None = None) -> Prepared:
     try:
         prepared, problems = readiness.assess(change.content, rules or change.rules)
     except FileNotFoundError:
-        raise Invalid(Problem("cover", _("The cover's file is missing. Upload it again."))) from None
+        raise Invalid(
+            Problem("cover", _("The cover's file is missing. Upload it again."))
+        ) from None
     if errors := errors_in(problems):
         raise Invalid(*errors)
     return prepared

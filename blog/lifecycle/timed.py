@@ -1,4 +1,4 @@
-"""The publisher's verbs. Each works on rows as it read them, and raises `Conflict` if they moved."""
+"""The publisher's verbs. Each takes rows as they were read, and raises `Conflict` if stale."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -29,7 +29,10 @@ def publish_slots(
             raise ValueError("A slot is published when it is due, with its own article's content.")
         change = Change.of_slot(slot, PUBLISH).go_live(prepared, slot.due_at, Outcome.PUBLISHED)
         if modified_at := slot.event.details.get("modified_at"):
-            change.goes_live = prepared, min(now, max(slot.due_at, datetime.fromisoformat(modified_at)))
+            change.goes_live = (
+                prepared,
+                min(now, max(slot.due_at, datetime.fromisoformat(modified_at))),
+            )
         changes.append(change)
     return commit(actor, changes, now, guard)
 

@@ -35,7 +35,9 @@ def write(
     The other changes are those of group members that had to follow.
     """
     if write_id is not None and not _WRITE_ID.fullmatch(write_id):
-        raise Invalid(Problem("write_id", _("Expected 1 to 100 letters, digits, “-”, “_”, “.” or “:”.")))
+        raise Invalid(
+            Problem("write_id", _("Expected 1 to 100 letters, digits, “-”, “_”, “.” or “:”."))
+        )
     receipt = None
     if write_id and actor.user:
         signed = digest([verb, *map(_plain, request)])

@@ -25,7 +25,11 @@ def create(actor: Actor, *, fields: Fields, write_id: str | None = None) -> Arti
 
 
 def create_group(
-    actor: Actor, *, members: Sequence[Fields], languages: Sequence[str], write_id: str | None = None
+    actor: Actor,
+    *,
+    members: Sequence[Fields],
+    languages: Sequence[str],
+    write_id: str | None = None,
 ) -> list[Article]:
     """Create a translation group as drafts, with exactly these languages."""
 

@@ -11,8 +11,10 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
-if Path(".env").is_file():
-    env.read_env(".env", encoding="utf-8-sig")
+if "ENV_FILE" in os.environ or Path(".env").is_file():
+    # Opened here because django-environ passes over a file that it cannot read.
+    with Path(os.environ.get("ENV_FILE", ".env")).open(encoding="utf-8-sig") as _file:
+        env.read_env(_file)
 
 DATA_DIR = Path(env.str("DATA_DIR", "var")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -21,8 +23,8 @@ SITE_URL: str = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
 STORAGE_URL: str = env.str("STORAGE_URL", "")
 
 
-def secret(name: str) -> str:
-    """The secret in the environment, or else 32 random bytes in base64, kept in DATA_DIR."""
+def secret(name: str, size: int = 32) -> str:
+    """The secret in the environment, or else `size` random bytes in base64, kept in DATA_DIR."""
     if given := env.str(name, ""):
         return str(given)
     if STORAGE_URL:
@@ -30,7 +32,7 @@ def secret(name: str) -> str:
     path = DATA_DIR / name.lower()
     if not path.exists():
         with tempfile.NamedTemporaryFile(dir=DATA_DIR) as draft:
-            draft.write(base64.b64encode(secrets.token_bytes(32)))
+            draft.write(base64.b64encode(secrets.token_bytes(size)))
             draft.flush()
             os.fsync(draft.fileno())
             # Of two processes that start together, one link wins and both read its value.
