@@ -36,6 +36,9 @@ _CONTENT_TYPES = {
     "webm": "video/webm",
     "zip": "application/zip",
 }
+_DOWNLOAD = "application/octet-stream"
+_RASTER_TYPES = {f"image/{kind}" for kind in ("avif", "bmp", "gif", "jpeg", "png", "tiff", "webp")}
+ALLOWED_TYPES = frozenset({*_RASTER_TYPES, *_CONTENT_TYPES.values(), _DOWNLOAD})
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +110,7 @@ def inspect(data: bytes, filename: str, *, render: bool = True) -> Inspected:
     extension = name.partition(".")[2]
     if extension not in _RASTER:
         width, height = images.svg_size(data) if extension == "svg" else (None, None)
-        kind = _CONTENT_TYPES.get(extension, "application/octet-stream")
+        kind = _CONTENT_TYPES.get(extension, _DOWNLOAD)
         return Inspected(name=name, content_type=kind, size=len(data), width=width, height=height)
 
     picture = images.read(data, render=render)
@@ -132,7 +135,7 @@ def store_upload(data: bytes, filename: str) -> Asset:
     files = {name: data} | {copy.name: copy.data for copy in inspected.renditions}
     for stored, content in files.items():
         storage.put(storage_path(stored), content)
-    with storage_lock():
+    with storage_lock(shared=True):
         # An import that failed meanwhile may have removed a file that it shared with this one.
         for stored, content in files.items():
             if not default_storage.exists(storage_path(stored)):
@@ -141,11 +144,15 @@ def store_upload(data: bytes, filename: str) -> Asset:
 
 
 @contextmanager
-def storage_lock() -> Iterator[None]:
-    """A transaction in which nobody else starts to use a stored file, or removes an unused one."""
+def storage_lock(*, shared: bool = False) -> Iterator[None]:
+    """A transaction that keeps apart those who remove unused files and those who start to use them.
+
+    The second kind share the lock. It is the database's, so it holds across machines.
+    """
     with transaction.atomic():
         # On SQLite the transaction is itself the lock: it begins IMMEDIATE.
         if connection.vendor == "postgresql":
+            function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
             with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_STORAGE_LOCK])
+                cursor.execute(f"SELECT {function}(%s)", [_STORAGE_LOCK])
         yield

@@ -1,0 +1,223 @@
+"""What became of each article of a batch, beside what was planned for it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from batches import plans
+from batches.models import Batch, ClosedGap
+from blog import clock
+from blog.errors import Refused, describe
+from blog.models import Article, Outcome, Slot
+
+# The publisher runs each minute, so a slot that is only just due is not late.
+_OVERDUE_AFTER = timedelta(minutes=2)
+
+
+class Pending(TextChoices):
+    """What a row says where no slot has ended. Otherwise it has that slot's Outcome."""
+
+    WAITING = "waiting", gettext_lazy("Waiting")
+    OVERDUE = "overdue", gettext_lazy("Overdue")
+    AWAITING_APPROVAL = "awaiting_approval", gettext_lazy("Awaiting approval")
+    DRAFT = "draft", gettext_lazy("Kept as a draft")
+    DISCARDED = "discarded", gettext_lazy("Discarded")
+    MISSING = "missing", gettext_lazy("No slot found")
+
+
+_AS_PLANNED = {
+    Outcome.PUBLISHED,
+    Pending.WAITING,
+    Pending.AWAITING_APPROVAL,
+    Pending.DRAFT,
+    Pending.DISCARDED,
+}
+
+
+@dataclass(slots=True, kw_only=True)
+class Row:
+    id: UUID
+    slug: str
+    title: str = ""
+    language: str = ""
+    planned_at: datetime | None
+    # The time of its last slot, which differs from `planned_at` where it was moved.
+    due_at: datetime | None = None
+    version: int | None = None
+    status: str = ""
+    published_at: datetime | None = None
+    outcome: Outcome | Pending
+    amendments: int = 0
+    reasons: list[str] = field(default_factory=list)
+    replaces: str = ""
+    replaced_by: str = ""
+    site_check: str = ""
+    closed: ClosedGap | None = None
+
+    @property
+    def gap(self) -> bool:
+        return self.outcome not in _AS_PLANNED and not self.replaced_by
+
+    @property
+    def went_out(self) -> bool:
+        return self.outcome in (Outcome.PUBLISHED, Outcome.PUBLISHED_BY_HAND)
+
+    @property
+    def closable(self) -> bool:
+        """An overdue article is still to go out, so its gap cannot be written off."""
+        return (
+            self.gap and not self.closed and self.outcome != Pending.OVERDUE and bool(self.status)
+        )
+
+    @property
+    def details(self) -> str:
+        """The facts behind the outcome, each on its own evidence."""
+        facts = [_("published in the database")] if self.went_out else []
+        facts += [self.site_check] if self.site_check else []
+        if self.amendments:
+            facts.append(_("amendments: %(count)d") % {"count": self.amendments})
+        if self.replaces:
+            facts.append(_("in place of %(slug)s") % {"slug": self.replaces})
+        if self.replaced_by:
+            facts.append(_("replaced by %(slug)s") % {"slug": self.replaced_by})
+        facts += self.reasons
+        if self.closed:
+            words = _("gap closed by %(actor)s: %(reason)s")
+            facts.append(words % {"actor": self.closed.actor, "reason": self.closed.reason})
+        return "; ".join(facts)
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in COLUMNS}
+
+    @property
+    def gap_closed(self) -> bool:
+        return self.closed is not None
+
+
+COLUMNS = (
+    *("id", "slug", "title", "language", "planned_at", "due_at", "version", "status"),
+    *("published_at", "outcome", "amendments", "gap", "gap_closed", "site_check", "details"),
+)
+
+
+@dataclass(frozen=True)
+class BatchReport:
+    batch: Batch
+    rows: list[Row]
+    # Why the publisher will not touch it; empty where it will.
+    stopped: str
+
+    @property
+    def counts(self) -> dict[str, int]:
+        rows = [row for row in self.rows if not row.replaced_by]
+        return {
+            "articles": len(rows),
+            "published": sum(row.outcome == Outcome.PUBLISHED for row in rows),
+            "waiting": sum(row.outcome == Pending.WAITING for row in rows),
+            "gaps": sum(row.gap for row in rows),
+            "open_gaps": sum(row.gap and not row.closed for row in rows),
+        }
+
+
+SiteCheck = Callable[[Sequence[UUID]], Mapping[UUID, str]]
+_site_checks: list[SiteCheck] = []
+
+
+def register_site_check(source: SiteCheck) -> None:
+    """Let a higher layer say, for articles that went out, what it found on the site itself."""
+    if source not in _site_checks:
+        _site_checks.append(source)
+
+
+def find(batch_id: str) -> Batch:
+    if batch := Batch.objects.filter(pk=batch_id).first():
+        return batch
+    raise Refused(_("There is no batch with the id %(id)s.") % {"id": batch_id})
+
+
+def build(batch: Batch) -> BatchReport:
+    """A row for each article in the plan's order, and after it one for any that replaced it."""
+    slots = list(Slot.objects.filter(plan=batch.id).defer("rules").order_by("id"))
+    successors = {slot.predecessor_id: slot for slot in slots if slot.predecessor_id}
+    first = {slot.article_id: slot for slot in reversed(slots) if not slot.predecessor_id}
+    now = clock.now()
+
+    rows: list[Row] = []
+    for item in batch.plan:
+        row = Row(
+            id=UUID(item["id"]),
+            slug=item["slug"],
+            planned_at=item["at"] and datetime.fromisoformat(item["at"]),
+            outcome=_without_a_slot(batch, planned=bool(item["at"])),
+        )
+        rows += _follow(row, first.get(row.id), successors, now)
+
+    shown = ("title", "language", "version", "status", "published_at")
+    articles = Article.objects.only(*shown).in_bulk([row.id for row in rows])
+    closed = {gap.article_id: gap for gap in batch.closed_gaps.all()}
+    for row in rows:
+        row.closed = closed.get(row.id)
+        for name in shown if row.id in articles else ():
+            setattr(row, name, getattr(articles[row.id], name))
+
+    out = [row for row in rows if row.went_out]
+    for source in _site_checks:
+        found = source([row.id for row in out])
+        for row in out:
+            row.site_check = found.get(row.id, row.site_check)
+    return BatchReport(batch, rows, _why_stopped(batch))
+
+
+def _without_a_slot(batch: Batch, *, planned: bool) -> Pending:
+    if planned:
+        return Pending.MISSING
+    if batch.discarded_at:
+        return Pending.DISCARDED
+    return Pending.DRAFT if batch.is_sealed else Pending.AWAITING_APPROVAL
+
+
+def _follow(
+    row: Row, slot: Slot | None, successors: dict[int, Slot], now: datetime
+) -> Iterator[Row]:
+    """Walk from a first slot to the last of its successors, which may be another article's."""
+    while slot:
+        if slot.article_id != row.id:
+            row.replaced_by = slot.slug
+            yield row
+            row = Row(
+                id=slot.article_id,
+                slug=slot.slug,
+                planned_at=row.planned_at,
+                outcome=Pending.WAITING,
+                replaces=row.slug,
+            )
+        row.due_at = slot.due_at
+        row.amendments += slot.outcome == Outcome.AMENDED
+        row.reasons = [_reason(reason) for reason in slot.reasons]
+        if slot.closed_at:
+            row.outcome = Outcome(slot.outcome)
+        else:
+            row.outcome = Pending.OVERDUE if now - slot.due_at > _OVERDUE_AFTER else Pending.WAITING
+        slot = successors.get(slot.pk)
+    yield row
+
+
+def _reason(reason: Any) -> str:
+    if isinstance(reason, dict):
+        return ": ".join(filter(None, (reason.get("field"), reason.get("message"))))
+    return str(reason)
+
+
+def _why_stopped(batch: Batch) -> str:
+    try:
+        if batch.is_sealed:
+            plans.verify(batch.id)
+    except (plans.BatchStopped, OSError) as error:
+        return describe(error)
+    return ""
