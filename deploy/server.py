@@ -9,13 +9,18 @@ from django.core.management.base import CommandError
 from django.db import connections
 from django.urls import get_resolver
 
-THREADS = 4
+from deploy.settings.environment import env
+
+HOST: str = env.str("WEB_HOST", "127.0.0.1")
+PORT: int = env.int("WEB_PORT", 8000)
+WORKERS: int = env.int("WEB_WORKERS", min(os.cpu_count() or 1, 4))
+THREADS: int = env.int("WEB_THREADS", 4)
 STOP_SECONDS = 15
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default="127.0.0.1", help="Address to listen on (%(default)s).")
-    parser.add_argument("--port", type=_port, default=8000, help="Port (%(default)s).")
+    parser.add_argument("--host", default=HOST, help="Address to listen on (%(default)s).")
+    parser.add_argument("--port", type=_port, default=PORT, help="Port (%(default)s).")
 
 
 def positive(text: str) -> int:
@@ -30,8 +35,10 @@ def _port(text: str) -> int:
     return number
 
 
-def default_workers() -> int:
-    return min(os.cpu_count() or 1, 4)
+def local_address(host: str, port: int) -> str:
+    """Where this machine reaches a server that listens there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def require_free(host: str, port: int) -> None:

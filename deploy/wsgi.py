@@ -1,7 +1,10 @@
 import os
 
+from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+
+from deploy import proxies
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "deploy.settings")
 
-application = get_wsgi_application()
+application = proxies.behind(settings.TRUSTED_PROXIES, get_wsgi_application())

@@ -1,17 +1,34 @@
-"""Keys, hosts, cookies and the content security policy."""
+"""Keys, hosts, proxies, HTTPS and the content security policy."""
 
 from urllib.parse import urlsplit
 
 from deploy.settings.environment import SITE_URL, env, secret
 
-SECRET_KEY = secret("SECRET_KEY")
+SECRET_KEY = secret("SECRET_KEY", 48)
+SECRET_KEY_FALLBACKS: list[str] = env.list("SECRET_KEY_FALLBACKS", default=[])
 SIGNING_KEY = secret("SIGNING_KEY")
 TRUSTED_KEYS: list[str] = env.list("TRUSTED_KEYS", default=[])
 
 _site = urlsplit(SITE_URL)
-ALLOWED_HOSTS = [_site.hostname, "127.0.0.1", "localhost", *env.list("ALLOWED_HOSTS", default=[])]
+_host = _site.hostname or "localhost"
+ALLOWED_HOSTS = [
+    f"[{_host}]" if ":" in _host else _host,
+    "127.0.0.1",
+    "localhost",
+    *env.list("ALLOWED_HOSTS", default=[]),
+]
 CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+TRUSTED_PROXIES: list[str] = env.list("TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
+
+# Off for a private Presstime whose https SITE_URL is its static mirror.
+_https_only: bool = env.bool("HTTPS_ONLY", _site.scheme == "https")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https_only
+# Probes ask each node directly, past the proxy that speaks TLS.
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = env.int("HSTS_SECONDS", 365 * 24 * 3600) if _https_only else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("HSTS_WHOLE_DOMAIN", False)
+# These two ask for HSTS on every other host of the domain, which is not a blog's to decide.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

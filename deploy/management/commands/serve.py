@@ -13,8 +13,8 @@ class Command(BaseCommand):
         parser.add_argument(
             "--workers",
             type=server.positive,
-            default=server.default_workers(),
-            help="Processes (one a core, up to four).",
+            default=server.WORKERS,
+            help="Processes (%(default)s).",
         )
         parser.add_argument(
             "--threads",
@@ -27,7 +27,7 @@ class Command(BaseCommand):
         server.require_free(host, port)
         if options["verbosity"]:
             self.stdout.write(
-                f"Listening on {host} port {port}: {workers} workers of {threads} threads."
+                f"Listening on {host} port {port}: workers {workers}, threads {threads}."
             )
             self.stdout.flush()
         server.serve(host=host, port=port, workers=workers, threads=threads)
