@@ -1,0 +1,99 @@
+"""People in the admin: adding or inviting them, and deactivating those who leave."""
+
+from typing import Any
+
+from axes.utils import reset as clear_lock_outs
+from django.conf import settings
+from django.contrib import admin, messages
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from blog.accounts import forms, mail
+from blog.models import Article
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
+    list_display = ["username", "email", "roles", "is_active", "last_login"]
+    list_filter = ["groups", "is_active"]
+    readonly_fields = ["last_login", "date_joined"]
+    actions = ["invite", "unlock", "deactivate"]
+    add_form_template = "admin/change_form.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).prefetch_related("groups")
+
+    def get_form(self, request: HttpRequest, obj: User | None = None, *args: Any, **kw: Any) -> Any:
+        if obj is None:
+            kw["form"] = self._new_person_form()
+        return super().get_form(request, obj, **kw)
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> Any:
+        if obj is None:
+            return [(None, {"fields": list(self._new_person_form().base_fields)})]
+        return super().get_fieldsets(request, obj)
+
+    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
+        absent = {"delete_selected"} if settings.EMAIL_ENABLED else {"delete_selected", "invite"}
+        return {name: a for name, a in super().get_actions(request).items() if name not in absent}
+
+    def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
+        if obj and (obj == request.user or Article.objects.filter(owner=obj).exists()):
+            return False
+        return super().has_delete_permission(request, obj)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if isinstance(form, forms.InvitedPerson):
+            transaction.on_commit(lambda: self._invite(request, obj))
+
+    @admin.display(description=_("roles"))
+    def roles(self, user: User) -> str:
+        return ", ".join(sorted(group.name for group in user.groups.all()))
+
+    @admin.action(description=_("Send an invitation"), permissions=["change"])
+    def invite(self, request: HttpRequest, people: QuerySet[User]) -> None:
+        for user in people:
+            self._invite(request, user)
+
+    @admin.action(description=_("Clear lock-outs"), permissions=["change"])
+    def unlock(self, request: HttpRequest, people: QuerySet[User]) -> None:
+        for user in people:
+            clear_lock_outs(username=user.username)
+        messages.success(request, gettext("They can try to sign in again now."))
+
+    @admin.action(description=_("Deactivate"), permissions=["change"])
+    def deactivate(self, request: HttpRequest, people: QuerySet[User]) -> None:
+        for user in people:
+            if user == request.user:
+                messages.warning(request, gettext("Your own account stays active."))
+                continue
+            user.is_active = False
+            user.save(update_fields=["is_active"])
+            self.log_change(request, user, [{"changed": {"fields": ["Active"]}}])
+            message = gettext("%(name)s can no longer sign in or use the API. Their articles stay.")
+            messages.success(request, message % {"name": user.username})
+
+    def _new_person_form(self) -> Any:
+        return forms.InvitedPerson if settings.EMAIL_ENABLED else forms.PersonWithPassword
+
+    def _invite(self, request: HttpRequest, user: User) -> None:
+        if not (user.is_active and user.email):
+            message = gettext("%(name)s is deactivated or has no email address.")
+            messages.warning(request, message % {"name": user.username})
+        elif mail.invite(user):
+            message = gettext("An invitation was sent to %(email)s.")
+            messages.success(request, message % {"email": user.email})
+        else:
+            message = gettext(
+                "The mail server did not take the invitation to %(email)s. "
+                "Try again with “Send an invitation”, or set a password."
+            )
+            messages.error(request, message % {"email": user.email})

@@ -1,0 +1,57 @@
+"""Getting an owner in from the shell: for the first time, or when locked out."""
+
+import itertools
+from dataclasses import dataclass, field
+
+from axes.utils import reset as clear_lock_outs
+from django.contrib.auth.models import Group, User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import Q
+from django.utils.crypto import get_random_string
+
+from blog import clock
+from blog.accounts import roles
+from blog.actors import Actor
+from blog.errors import Invalid, Problem
+
+DEFAULT_USERNAME = "admin"
+# No two of these look alike. Twenty of them hold 99 bits.
+_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+@dataclass(frozen=True)
+class Credentials:
+    username: str
+    password: str = field(repr=False)
+    created: bool
+
+
+def create_first() -> Credentials | None:
+    """Create an administrator, unless the site has one. No existing account is touched."""
+    with transaction.atomic():
+        if User.objects.filter(Q(is_superuser=True) | Q(groups__name=roles.ADMINISTRATORS)):
+            return None
+        numbered = (f"{DEFAULT_USERNAME}{number}" for number in itertools.count(2))
+        names = itertools.chain([DEFAULT_USERNAME], numbered)
+        return reset(next(name for name in names if not User.objects.filter(username=name)))
+
+
+def reset(username: str) -> Credentials:
+    """Make this person an active administrator with a new password, which ends their sessions."""
+    username = User.normalize_username(username)
+    try:
+        User._meta.get_field("username").clean(username, None)
+    except ValidationError as error:
+        raise Invalid(*(Problem("username", message) for message in error.messages)) from None
+    password = "-".join(get_random_string(5, _LETTERS) for _ in range(4))
+    with transaction.atomic():
+        user, created = User.objects.get_or_create(username=username)
+        user.is_active = user.is_staff = user.is_superuser = True
+        user.set_password(password)
+        user.save()
+        user.groups.add(*Group.objects.filter(name=roles.ADMINISTRATORS))
+        clear_lock_outs(username=username)
+        details = {"username": username, "created": created}
+        Actor.system("reset_admin").event("account.reset", clock.now(), details=details).save()
+    return Credentials(username, password, created)

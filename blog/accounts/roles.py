@@ -1,0 +1,62 @@
+"""The three groups, which every `migrate` brings up to date.
+
+An app gives the roles its own permissions by an attribute of its AppConfig:
+
+    role_permissions = {"Editors": ["batches.add_batch", "batches.view_batch"]}
+
+Editors have whatever Authors have, and Administrators have every permission there is.
+"""
+
+from typing import Any
+
+from django.apps import AppConfig
+from django.apps import apps as installed
+from django.apps.registry import Apps
+from django.contrib.auth.models import Group, Permission
+from django.core.exceptions import ImproperlyConfigured
+
+from blog.actors import Right
+
+AUTHORS, EDITORS, ADMINISTRATORS = "Authors", "Editors", "Administrators"
+
+_OF_THE_BLOG = {
+    AUTHORS: [Right.CREATE, Right.WRITE],
+    EDITORS: [*Right, "blog.view_article", "blog.view_auditevent"],
+}
+
+
+def declared() -> dict[str, set[str]]:
+    """The permissions that the installed apps give to Authors and to Editors."""
+    names = {role: set(map(str, permissions)) for role, permissions in _OF_THE_BLOG.items()}
+    for config in installed.get_app_configs():
+        for role, permissions in getattr(config, "role_permissions", {}).items():
+            if role not in names:
+                raise ImproperlyConfigured(
+                    f"{config.name}.role_permissions: expected {AUTHORS} or {EDITORS}, saw {role}"
+                )
+            names[role].update(permissions)
+    return {AUTHORS: names[AUTHORS], EDITORS: names[AUTHORS] | names[EDITORS]}
+
+
+def update() -> None:
+    """Create the groups and add what they lack. What an owner has added stays."""
+    rows = Permission.objects.values_list("content_type__app_label", "codename", "pk")
+    existing = {f"{app}.{codename}": pk for app, codename, pk in rows}
+    for role, names in (declared() | {ADMINISTRATORS: set(existing)}).items():
+        group, _created = Group.objects.get_or_create(name=role)
+        # After a partial migration some are not there yet.
+        group.permissions.add(*(existing[name] for name in names & existing.keys()))
+
+
+def after_migrate(app_config: AppConfig, apps: Apps = installed, **kwargs: Any) -> None:
+    from django.contrib.auth.management import create_permissions
+
+    # The signal comes once for each app with models, and only the last finds all their permissions.
+    if app_config is not [c for c in installed.get_app_configs() if c.models_module][-1]:
+        return
+    try:
+        apps.get_model("auth", "Group")
+    except LookupError:
+        return
+    create_permissions(app_config, verbosity=0, apps=apps)
+    update()
