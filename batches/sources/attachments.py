@@ -25,6 +25,8 @@ class Attachments:
     def locate(self, target: str, post: str) -> str | None:
         """The file that `target` names in the post at `post`, if the folder has it."""
         here = PurePosixPath(post)
+        # Docusaurus and Astro have names for the root.
+        target = re.sub(r"^(@site|@|~)/", "/", target)
         if target.startswith("/"):
             bases = [*self._assets, "."]
         else:

@@ -1,26 +1,127 @@
-"""Points a body's images, and the cover, at stored files."""
+"""Makes a body stand on its own: plain Markdown, whose links point at stored files and posts."""
 
 import re
+from pathlib import PurePosixPath
+from urllib.parse import quote
 
+from batches.sources import dialects, opening
 from batches.sources.attachments import Attachments
+from batches.sources.config import Config
+from batches.sources.directory import Directory
 from batches.sources.entries import Entry
-from batches.sources.tree import BadFile
+from batches.sources.tree import POST_SUFFIXES, BadFile
+from blog import addresses
+from blog.content import FILE_NAME
+from blog.errors import Problem
+from blog.frontmatter.links import Link, retarget
+from blog.validation import MAX_LENGTH
+
+_ELSEWHERE = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_ON_A_DISK = re.compile(r"file:|[a-z]:[/\\]", re.IGNORECASE)
+_PAGE_SUFFIXES = ("", ".html", ".htm", ".php", *POST_SUFFIXES)
 
 
-def convert(entry: Entry, attachments: Attachments) -> None:
-    def stored(field: str, target: str) -> str:
+class Converter:
+    def __init__(self, entries: list[Entry], attachments: Attachments, config: Config) -> None:
+        self._attachments = attachments
+        self._directory = Directory(entries)
+        self._variables = {"site.url": "", "site.baseurl": ""} | config.variables
+        hosts = (re.match(r"https?://([^/]+)", pattern) for pattern in config.old_url.values())
+        self._old_hosts = {host[1].lower() for host in hosts if host}
+
+    def convert(self, entry: Entry) -> None:
+        source = entry.source
+        # A body past the limit is refused by validation, and is not worth the work.
+        if len(source.text) <= MAX_LENGTH["body"]:
+            if not entry.fields.exact:
+                dialects.convert(self._page(entry))
+                entry.change(summary=entry.content.summary.strip() or opening.summary_in(source))
+            retarget(source, lambda link: self._target(entry, link))
+        entry.change(body=source.text, cover=self._cover(entry))
+        for name in entry.content.files():
+            self._carry(entry, name)
+
+    def _page(self, entry: Entry) -> dialects.Page:
+        def find_post(name: str) -> tuple[str, str] | None:
+            post = self._directory.named(name, entry)
+            return post and (_address(post), post.content.title)
+
+        own = entry.fields.document.fields
+        variables = {f"page.{key}": value for key, value in own.items() if isinstance(value, str)}
+        return dialects.Page(
+            entry.source,
+            report=lambda line, message: _report(entry, line, message),
+            find_post=find_post,
+            variables=variables | self._variables,
+        )
+
+    def _target(self, entry: Entry, link: Link) -> str | None:
+        target, exact = link.target, entry.fields.exact
+        if _ON_A_DISK.match(target):
+            _report(entry, link.line, f"{target} is not in the batch folder. Copy it in.")
+            return None
+        old_site = re.match(r"https?://([^/]+)(?=/)", target)
+        if old_site and old_site[1].lower() in self._old_hosts:
+            target = target[old_site.end() :]
+        path, fragment = re.split(r"[?#]", target, maxsplit=1)[0], target.partition("#")[2]
+        if not path or _ELSEWHERE.match(path) or re.fullmatch(f"/media/{FILE_NAME}", path):
+            return None
+        fragment = fragment and f"#{quote(fragment, safe='%=&/:')}"
+        if not (link.embedded or exact) and (post := self._directory.linked(path, entry)):
+            return _address(post) + fragment
+        suffix = PurePosixPath(path).suffix.lower()
+        is_page = not link.embedded and (suffix in _PAGE_SUFFIXES or path.endswith("/"))
         try:
-            if file := attachments.locate(target, entry.file):
-                return attachments.store(file)
-            entry.fields.report(field, f"there is no file {target}.", warning=field == "body")
+            file = suffix not in POST_SUFFIXES and self._attachments.locate(path, entry.file)
+            if file:
+                return f"/media/{self._attachments.store(file)}{fragment}"
         except BadFile as error:
-            entry.fields.report(field, str(error))
+            _report(entry, link.line, str(error), warning=is_page or exact)
+            return None
+        if old_site:
+            return None
+        if not is_page:
+            kind = "image" if link.embedded else "file"
+            _report(
+                entry, link.line, f"the {kind} {path} is missing. Its address is left as it is."
+            )
+        elif suffix in POST_SUFFIXES or not path.startswith("/"):
+            _report(
+                entry, link.line, f"{path} is no post of this batch. The link is left as it is."
+            )
+        return None
+
+    def _cover(self, entry: Entry) -> str:
+        cover, fields = entry.content.cover, entry.fields
+        if not cover or (fields.exact and re.fullmatch(FILE_NAME, cover)):
+            return cover
+        if _ELSEWHERE.match(cover) and not _ON_A_DISK.match(cover):
+            message = f"{cover} is left out: a cover must be a file in the batch folder."
+            fields.report("cover", message, warning=True)
+            return ""
+        try:
+            if file := self._attachments.locate(cover, entry.file):
+                return self._attachments.store(file)
+            fields.report("cover", f"there is no file {cover} in the batch folder.")
+        except BadFile as error:
+            fields.report("cover", str(error))
         return ""
 
-    def image(match: re.Match[str]) -> str:
-        name = stored("body", match[2])
-        return f"{match[1]}/media/{name}" if name else match[0]
+    def _carry(self, entry: Entry, name: str) -> None:
+        """Take along a file that is named as a stored one, as those of an export are."""
+        if name in self._attachments.paths:
+            return
+        try:
+            file = self._attachments.locate(f"/media/{name}", entry.file)
+            if file and self._attachments.store(file) != name:
+                raise BadFile(f"{file} has changed: its name is not the SHA-256 of its bytes.")
+        except BadFile as error:
+            entry.fields.problems.append(Problem("body", str(error)))
 
-    body = re.sub(r"(!\[[^\[\]]*\]\()([^:()\s]+)(?=[ )])", image, entry.content.body)
-    cover = entry.content.cover
-    entry.change(body=body, cover=cover and stored("cover", cover))
+
+def _address(post: Entry) -> str:
+    return addresses.path_of(post.content.kind, post.content.slug)
+
+
+def _report(entry: Entry, line: int, message: str, *, warning: bool = True) -> None:
+    entry.fields.problems.append(Problem("body", f"line {line}: {message}", warning))

@@ -92,6 +92,8 @@ class Config(BaseModel):
     order: Annotated[tuple[str, ...], _OneOrMore] = ()
     # By entry of `folders`. The pattern under "*" is for all of them.
     old_url: dict[_Folder, _Pattern] = {}
+    # What tags such as {{ site.repository }} stand for.
+    variables: dict[str, str] = {}
     rules: FolderRules = FolderRules()
 
     @property

@@ -10,15 +10,16 @@ from uuid import UUID
 
 from django.conf import settings
 
-from batches.sources import old_urls
+from batches.sources import old_urls, opening
 from batches.sources.config import Config
 from batches.sources.dates import day_in, parse_date
 from blog import addresses
 from blog.content import Content
 from blog.frontmatter import Document, Fields, read_content
+from blog.frontmatter.source import Source
 from blog.validation import language_tag
 
-_DATE_PREFIX = re.compile(r"\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
+_DATE_PREFIX = re.compile(r"^\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
 _LANGUAGE_SUFFIX = re.compile(r"\.((?:en|zh)(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
 
 
@@ -31,6 +32,7 @@ class Entry:
     folder: str
     place: PurePosixPath
     fields: Fields
+    source: Source
     content: Content
     slug_is_given: bool
     draft: bool
@@ -42,11 +44,14 @@ class Entry:
     @property
     def name(self) -> str:
         """The name of the file or its bundle, without a date."""
-        prefix = _DATE_PREFIX.match(self.place.name)
-        return self.place.name[prefix.end() if prefix else 0 :]
+        return without_date(self.place.name)
 
     def change(self, **fields: str | tuple[str, ...]) -> None:
         self.content = dataclasses.replace(self.content, **fields)  # type: ignore[arg-type]
+
+
+def without_date(name: str) -> str:
+    return _DATE_PREFIX.sub("", name)
 
 
 def read_entry(file: str, folder: str, document: Document, config: Config) -> Entry:
@@ -60,11 +65,14 @@ def read_entry(file: str, folder: str, document: Document, config: Config) -> En
         folder=folder,
         place=place,
         fields=fields,
+        source=Source(document.body, document.body_line),
         content=dataclasses.replace(content, language=language_tag(content.language or language)),
         slug_is_given=bool(content.slug.strip()),
         draft=any([fields.flag("draft"), unpublished, _marked_private(fields, file)]),
         id=_id(fields),
     )
+    if not fields.exact:
+        entry.change(title=opening.take_title(entry.source, content.title))
     own_addresses = [text for key in ("path", "url", "permalink") if (text := fields.text(key))]
     _read_dates(entry, own_addresses, config)
     entry.change(slug=_slug(entry))

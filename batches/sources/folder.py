@@ -9,7 +9,7 @@ from uuid import UUID
 
 from batches.sources import naming
 from batches.sources.attachments import Attachments
-from batches.sources.body import convert
+from batches.sources.body import Converter
 from batches.sources.config import Config, read_config
 from batches.sources.entries import Entry, read_entry
 from batches.sources.tree import BadFile, Listing, Tree
@@ -76,8 +76,9 @@ def read_folder(path: Path, *, progress: Callable[[int, int], object] | None = N
     listing.skipped |= dict.fromkeys(private & listing.posts.keys(), "a post's private source")
     entries = [entry for entry in entries if entry.file not in private]
     naming.settle_slugs(entries, config)
+    converter = Converter(entries, attachments, config)
     for done, entry in enumerate(entries, steps - len(entries) + 1):
-        convert(entry, attachments)
+        converter.convert(entry)
         entry.content = normalise(entry.content)
         advance(done)
     naming.report_clashes(entries)
@@ -89,7 +90,8 @@ def read_folder(path: Path, *, progress: Callable[[int, int], object] | None = N
         for problem in validate(entry.content):
             entry.fields.report(problem.field, problem.message)
         entry.fields.report_unread()
-        problems += [dataclasses.replace(p, file=entry.file) for p in entry.fields.problems]
+        found = dict.fromkeys(entry.fields.problems)
+        problems += [dataclasses.replace(problem, file=entry.file) for problem in found]
     entries, order_problems = naming.in_slot_order(entries, config)
     return Folder(
         root=tree.root,

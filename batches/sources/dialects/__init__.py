@@ -1,0 +1,12 @@
+"""Turns what other generators add to Markdown into plain Markdown or safe HTML."""
+
+from batches.sources.dialects import admonitions, attributes, markup, tags
+from batches.sources.dialects.page import Page
+
+__all__ = ["Page", "convert"]
+
+
+def convert(page: Page) -> None:
+    # Tags come first, because some of them become admonitions.
+    for dialect in (tags, admonitions, attributes, markup):
+        dialect.convert(page)

@@ -1,0 +1,46 @@
+"""MDX and raw HTML. What the sanitiser will take out is reported here, where its line is known."""
+
+import re
+from html import escape, unescape
+
+from batches.sources.dialects.page import Page, excerpt, html_tag
+from blog.frontmatter.source import Edit
+from blog.rendering.sanitiser import removed_from
+
+_MDX = re.compile(
+    r"""^import (?:(?:\{[^{}]*+\}|[\w*, ]){1,200}? from )?["'][^"'\n]++["'];?[ \t]*+$"""
+    r"|\{/\*(?P<comment>(?:(?!\{/\*).)*?)\*/\}"
+    r"""|(?<==)\{(?:require|useBaseUrl)\(["'](?P<file>[^"'\n]++)["']\)(?:\.default)?\}""",
+    re.MULTILINE | re.DOTALL,
+)
+_FRAME = re.compile(r"<iframe\s([^<>]*+)>(?P<at>)(?:\s*+</iframe>)?", re.IGNORECASE)
+_SRC = re.compile(r"""(?<![\w-])src=["']?((?:https?:)?//[^\s"']++)""", re.IGNORECASE)
+_TAG = re.compile(r"(?<!\\)(?<!\]\()(?<!\]: )<[A-Za-z][A-Za-z0-9-]*+(?:\s[^<>]*+)?/?>(?P<at>)")
+
+
+def convert(page: Page) -> None:
+    source = page.source
+    source.apply([_mdx(page, match) for match in source.find(_MDX)])
+    source.apply(filter(None, [_frame(page, match) for match in source.find(_FRAME)]))
+    for tag in source.find(_TAG):
+        if removed := removed_from(tag[0]):
+            page.warn(tag.start(), f"readers do not get this HTML: {excerpt(', '.join(removed))}.")
+
+
+def _mdx(page: Page, match: re.Match[str]) -> Edit:
+    if match["file"]:
+        return Edit(*match.span(), f'"{escape(match["file"])}"')
+    if (match["comment"] or "").strip() == "truncate":
+        return Edit(*match.span(), "<!-- truncate -->")
+    page.warn(match.start(), f"{excerpt(match[0])} is MDX, and is removed.")
+    return page.removal(*match.span())
+
+
+def _frame(page: Page, match: re.Match[str]) -> Edit | None:
+    if not (src := _SRC.search(match[1])):
+        return None
+    address = re.sub("^//", "https://", unescape(src[1]))
+    page.warn(
+        match.start(), f"the frame of {excerpt(address)} is not embedded, and becomes a link."
+    )
+    return Edit(*match.span(), f"{html_tag('a', href=address)}{escape(address)}</a>")

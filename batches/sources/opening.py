@@ -1,0 +1,39 @@
+"""What the start of a body gives where the front matter does not: a title and a summary."""
+
+import re
+
+from django.utils.text import Truncator
+
+from blog.frontmatter.source import Edit, Source
+from blog.rendering import render
+from blog.validation import MAX_LENGTH
+
+_HEADING = re.compile(
+    r"^(?: {0,3}(?P<level>#{1,6})[ \t]++|(?=[^\n]++\n={2,}+[ \t]*+$))"
+    r"(?P<at>\S[^\n]*+)(?(level)|\n=++)",
+    re.MULTILINE,
+)
+_MORE = re.compile(r"(?P<at>)<!--\s*+(?:more|truncate)\s*+-->", re.IGNORECASE)
+
+
+def take_title(source: Source, title: str) -> str:
+    """The title. The heading that gives it, or that opens the body by repeating it, is removed."""
+    if title.strip() and not (source.text.lstrip().startswith("# ") or "\n==" in source.text):
+        return title
+    if not (heading := next(iter(source.find(_HEADING)), None)):
+        return title
+    written = re.sub(r"\{[:#. ][^{}]*+\}$", "", heading["at"][:2000].rstrip())
+    text = render(f"# {written}", {}).text
+    opens = not source.text[: heading.start()].strip()
+    if title.strip() and not (opens and text == title.strip()):
+        return title
+    source.apply([Edit(*heading.span(), "")])
+    return text
+
+
+def summary_in(source: Source) -> str:
+    """The text above a `more` comment."""
+    if not (marks := source.find(_MORE)):
+        return ""
+    above = render(source.text[: marks[0].start()], {})
+    return Truncator(" ".join(above.paragraphs) or above.text).chars(MAX_LENGTH["summary"])
