@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class OutboxConfig(AppConfig):
+    name = "publishing.outbox"
+    verbose_name = _("Outbox")
+    role_permissions = {"Editors": ["outbox.view_delivery", "outbox.change_delivery"]}
+
+    def ready(self) -> None:
+        from batches.report import register_site_check
+        from blog.signals import public_change
+        from publishing.outbox import recording, standing
+
+        public_change.connect(recording.record)
+        register_site_check(standing.site_checks)

@@ -1,0 +1,101 @@
+"""Hands every waiting change to one run of the static mirror, and hears what it confirmed."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Subquery
+
+from blog import clock
+from blog.errors import Refused, SystemFailure, describe
+from blog.models import Publication
+from publishing.outbox import claims
+from publishing.outbox.claims import Result
+from publishing.outbox.models import UNFINISHED, Delivery, DeliveryQuerySet, Kind, State
+
+_LEASE = timedelta(minutes=15)
+_IDS_AT_ONCE = 900
+
+_run: Callable[[], object] | None = None
+
+
+def register(run: Callable[[], object]) -> None:
+    """Name the function that brings the mirror up to date. It calls `confirm`, or raises."""
+    global _run
+    _run = run
+
+
+def confirm(versions: Mapping[UUID, int]) -> int:
+    """Take note that the static host was seen to serve exactly these articles and versions."""
+    public = Publication.objects.public().filter(pk=OuterRef("article")).values("version")
+    waiting = Delivery.objects.filter(kind=Kind.MIRROR, state__in=UNFINISHED)
+    rows = waiting.annotate(live=Subquery(public)).values_list("pk", "article", "version", "live")
+    covered = [
+        pk
+        for pk, article, version, live in rows
+        if versions.get(article) == live or versions.get(article, 0) >= version
+    ]
+    now = clock.now()
+    for ids in _in_parts(covered):
+        waiting.filter(pk__in=ids).update(
+            state=State.CONFIRMED, detail="", claim="", settled_at=now
+        )
+        _purge_again(ids, now)
+    return len(covered)
+
+
+def not_waiting(rows: DeliveryQuerySet) -> DeliveryQuerySet:
+    """Those of `rows` whose change the mirror, if there is one, has carried to the site."""
+    if not getattr(settings, "MIRROR_ENABLED", False):
+        return rows
+    return rows.filter(~Exists(_of_same_change().filter(state__in=UNFINISHED)))
+
+
+def run_due(now: datetime) -> Iterator[State]:
+    due = claims.due(Kind.MIRROR, now)
+    every = list(due.values_list("pk", flat=True))
+    rows = [row for ids in _in_parts(every) for row in claims.take(due, ids, _LEASE)]
+    if not rows:
+        return
+    result = Result(State.FAILED, _attempt(), retry=True)
+    for ids in _in_parts([row.pk for row in rows]):
+        _purge_again(ids, now)
+    confirmed = Delivery.objects.filter(
+        kind=Kind.MIRROR, state=State.CONFIRMED, settled_at__gte=now
+    )
+    done = set(confirmed.values_list("pk", flat=True))
+    for row in rows:
+        yield State.CONFIRMED if row.pk in done else claims.settle(row, result)
+
+
+def _attempt() -> str:
+    """Run the mirror, and say why any row is left unconfirmed."""
+    if _run is None or not getattr(settings, "MIRROR_ENABLED", False):
+        return "the mirror is no longer configured"
+    try:
+        _run()
+    except (Refused, SystemFailure, OSError) as error:
+        return describe(error)
+    return "the mirror has not confirmed this change"
+
+
+def _purge_again(mirror_ids: list[int], now: datetime) -> None:
+    """A purge that came before the deploy let the CDN fetch the old page once more."""
+    mirrored = Delivery.objects.filter(pk__in=mirror_ids)
+    Delivery.objects.filter(
+        Exists(_of_same_change().filter(pk__in=mirror_ids)),
+        article__in=mirrored.values("article"),
+        kind=Kind.PURGE,
+        state=State.CONFIRMED,
+    ).update(state=State.PENDING, attempts=0, due_at=now, settled_at=None)
+
+
+def _of_same_change() -> DeliveryQuerySet:
+    return Delivery.objects.filter(
+        kind=Kind.MIRROR, article=OuterRef("article"), version=OuterRef("version")
+    )
+
+
+def _in_parts(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))

@@ -1,0 +1,177 @@
+import secrets
+import uuid
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext_lazy as _
+
+# Receivers and the journal hold ids that are made from this. It can never change.
+_NAMESPACE = uuid.UUID("6f0c3b52-8a0e-4c1d-9b57-2d4e7a91c6f3")
+
+
+class Kind(models.TextChoices):
+    CHECK = "check", _("Site check")
+    PURGE = "purge", _("CDN purge")
+    MIRROR = "mirror", _("Mirror")
+    WEBHOOK = "webhook", _("Webhook")
+    # Stands for all of an article's mail, until it is turned into a row for each subscriber.
+    NEWSLETTER = "newsletter", _("Newsletter")
+    MAIL = "mail", _("Mail")
+
+
+class Change(models.TextChoices):
+    PUBLISHED = "published", _("Published")
+    UPDATED = "updated", _("Updated")
+    WITHDRAWN = "withdrawn", _("Withdrawn")
+
+
+class State(models.TextChoices):
+    PENDING = "pending", _("Pending")
+    CONFIRMED = "confirmed", _("Confirmed")
+    FAILED = "failed", _("Failed")
+    UNKNOWN = "unknown", _("Unknown")
+    LATE = "late", _("Waiting for a person")
+    DROPPED = "dropped", _("Dropped")
+
+
+TROUBLED = (State.FAILED, State.UNKNOWN, State.LATE)
+UNFINISHED = (State.PENDING, *TROUBLED)
+_ANNOUNCING = (Kind.WEBHOOK, Kind.NEWSLETTER, Kind.MAIL)
+
+
+class DeliveryQuerySet(models.QuerySet["Delivery"]):
+    def announcements(self) -> Self:
+        return self.filter(kind__in=_ANNOUNCING).exclude(change=Change.WITHDRAWN)
+
+    def unclaimed(self) -> Self:
+        return self.filter(claim="")
+
+    def superseded(self, **later: Any) -> Self:
+        """Those whose article has had another public change since. Every one has a check."""
+        checks = Delivery.objects.filter(
+            kind=Kind.CHECK, article=OuterRef("article"), version__gt=OuterRef("version"), **later
+        )
+        return self.filter(Exists(checks))
+
+
+class Delivery(models.Model):
+    """One effect of one public change, on one recipient."""
+
+    key = models.UUIDField(_("id"), unique=True, editable=False)
+    # Unconstrained, because after a restore the journal may name an article that is not here.
+    article = models.ForeignKey(
+        "blog.Article", models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False
+    )
+    version = models.PositiveIntegerField(_("version"))
+    change = models.CharField(_("change"), max_length=10, choices=Change)
+    kind = models.CharField(_("kind"), max_length=10, choices=Kind)
+    # A digest of a webhook's address, or a subscriber's id. Never the address itself.
+    recipient = models.CharField(_("recipient"), max_length=36, blank=True)
+
+    # Approved values only: the slug that readers had, and what the effect needs to know.
+    slug = models.CharField(_("slug"), max_length=200, blank=True)
+    plan = models.CharField(_("batch"), max_length=120, blank=True)
+    payload = models.JSONField(default=dict)
+    created_at = models.DateTimeField(_("changed at"))
+    # When the change was meant to happen, from which lateness counts. Empty once it is excused.
+    news_at = models.DateTimeField(null=True)
+
+    state = models.CharField(_("state"), max_length=10, choices=State, default=State.PENDING)
+    detail = models.TextField(_("detail"), blank=True)
+    attempts = models.PositiveIntegerField(_("attempts"), default=0)
+    first_tried_at = models.DateTimeField(_("first attempt"), null=True)
+    # The next attempt or, while a worker has a claim, the end of its lease.
+    due_at = models.DateTimeField(_("next attempt"))
+    claim = models.CharField(max_length=32, blank=True)
+    settled_at = models.DateTimeField(_("settled at"), null=True)
+
+    objects = DeliveryQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("delivery")
+        verbose_name_plural = _("deliveries")
+        default_permissions = ("view", "change")
+        indexes = [
+            models.Index(fields=["state", "kind", "due_at"], name="delivery_queue"),
+            models.Index(fields=["article", "kind", "version"], name="delivery_by_article"),
+        ]
+        constraints = [
+            models.CheckConstraint(condition=Q(state__in=State.values), name="delivery_state")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()}: {self.slug or self.article_id} v{self.version}"
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        article_id: uuid.UUID,
+        version: int,
+        change: str,
+        kind: str,
+        recipient: str = "",
+        **fields: Any,
+    ) -> Self:
+        """An unsaved row, whose key comes out the same on any machine and after any restore."""
+        return cls(
+            key=uuid.uuid5(_NAMESPACE, f"{article_id}:{version}:{kind}.{change}:{recipient}"),
+            article_id=article_id,
+            version=version,
+            change=change,
+            kind=kind,
+            recipient=recipient,
+            **fields,
+        )
+
+    @property
+    def is_announcement(self) -> bool:
+        return self.kind in _ANNOUNCING and self.change != Change.WITHDRAWN
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Subscriber(models.Model):
+    """Someone who has confirmed their address. Leaving deletes the row."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    email = models.EmailField(_("email address"))
+    # Empty for every language.
+    language = models.CharField(_("language"), max_length=35, blank=True)
+    confirmed_at = models.DateTimeField(_("confirmed at"))
+    # Stored and not signed, so that the link in an old mail outlives a change of SECRET_KEY.
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+
+    class Meta:
+        verbose_name = _("subscriber")
+        verbose_name_plural = _("subscribers")
+        default_permissions = ("view", "delete")
+
+    def __str__(self) -> str:
+        return self.email
+
+    @staticmethod
+    def id_of(email: str) -> uuid.UUID:
+        return uuid.uuid5(_NAMESPACE, f"mailto:{email.lower()}")
+
+
+class SignUp(models.Model):
+    """A request to subscribe. These rows are also what the rate limits count."""
+
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    subscriber_id = models.UUIDField(db_index=True)
+    # Emptied when its owner leaves, which also ends the link.
+    email = models.EmailField(blank=True)
+    language = models.CharField(max_length=35, blank=True)
+    # A keyed digest of the network that asked.
+    client = models.CharField(max_length=32)
+    created_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.subscriber_id)

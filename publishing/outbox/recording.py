@@ -1,0 +1,86 @@
+"""Writes the rows for a public change: one statement, inside the change's own transaction."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from django.conf import settings
+
+from blog import addresses, models
+from blog.content import Content
+from blog.signals import PublicChange
+from publishing.outbox import endpoints
+from publishing.outbox.models import Delivery, Kind
+
+# The fields that decide at which addresses an article shows.
+_PLACING = ("kind", "slug", "language", "translation_group", "category", "tags", "aliases")
+
+
+def record(*, change: PublicChange, **signal: object) -> None:
+    shown = change.content or change.previous
+    assert shown is not None
+    event = change.event
+    rows = [
+        Delivery.of(
+            article_id=change.article.pk,
+            version=change.article.version,
+            change=change.kind,
+            kind=kind,
+            recipient=recipient,
+            payload=payload,
+            slug=shown.slug,
+            plan=event.plan,
+            created_at=event.at,
+            news_at=min(event.at, event.planned_at or event.at),
+            due_at=event.at,
+        )
+        for kind, recipient, payload in _effects(change, shown)
+    ]
+    # A row is there already where the journal showed, after a restore, that it had been sent.
+    Delivery.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def _effects(change: PublicChange, shown: Content) -> Iterator[tuple[Kind, str, dict[str, Any]]]:
+    yield Kind.CHECK, "", {}
+    if getattr(settings, "MIRROR_ENABLED", False):
+        yield Kind.MIRROR, "", {}
+    if settings.PURGE_URL:
+        places = [
+            {name: getattr(content, name) for name in _PLACING}
+            for content in (change.content, change.previous)
+            if content
+        ]
+        yield Kind.PURGE, "", {"places": places, "published_at": _iso(change.article.published_at)}
+    if shown.kind == models.Kind.PAGE:
+        return
+    if change.announce or change.kind == "withdrawn":
+        for name in endpoints.configured():
+            yield Kind.WEBHOOK, name, _webhook_event(change, shown)
+    if change.announce and change.first and settings.EMAIL_ENABLED:
+        yield Kind.NEWSLETTER, "", {}
+
+
+def _webhook_event(change: PublicChange, shown: Content) -> dict[str, Any]:
+    data: dict[str, Any] = {
+        "id": str(change.article.pk),
+        "version": change.article.version,
+        "slug": shown.slug,
+        "url": addresses.absolute(addresses.path_of(shown.kind, shown.slug)),
+        "language": shown.language,
+        "published_at": _iso(change.article.published_at),
+    }
+    if change.content:
+        data |= {
+            "first": change.first,
+            "title": shown.title,
+            "summary": shown.summary,
+            "byline": shown.byline,
+            "category": shown.category,
+            "tags": list(shown.tags),
+        }
+    return {"type": f"article.{change.kind}", "timestamp": _iso(change.event.at), "data": data}
+
+
+def _iso(moment: datetime | None) -> str:
+    assert moment is not None
+    return moment.astimezone(UTC).isoformat()

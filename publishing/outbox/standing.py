@@ -1,0 +1,72 @@
+"""How the outbox stands, for health checks, alerts and reports. Every function only reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Count, Min
+from django.utils.translation import gettext as _
+
+from publishing.outbox.models import TROUBLED, Change, Delivery, Kind, State
+
+_IDS_AT_ONCE = 900
+
+
+@dataclass(frozen=True)
+class Backlog:
+    pending: int
+    # When the oldest of their public changes was made.
+    since: datetime | None
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """The rows of one kind, state and batch that no worker will touch until a person acts."""
+
+    kind: str
+    state: str
+    plan: str
+    count: int
+    since: datetime
+    # One of the rows' details. It holds no address, title or credential.
+    detail: str
+
+
+def backlog() -> Backlog:
+    rows = Delivery.objects.filter(state=State.PENDING)
+    return Backlog(**rows.aggregate(pending=Count("pk"), since=Min("created_at")))
+
+
+def troubles() -> list[Trouble]:
+    groups = (
+        Delivery.objects.filter(state__in=TROUBLED)
+        .values_list("kind", "state", "plan")
+        .annotate(count=Count("pk"), since=Min("settled_at"), example=Min("detail"))
+        .order_by("kind", "state", "plan")
+    )
+    return [Trouble(*group) for group in groups]
+
+
+def site_checks(article_ids: Sequence[UUID]) -> dict[UUID, str]:
+    """What was found on the site itself after each article's latest public change."""
+    found = {}
+    for start in range(0, len(article_ids), _IDS_AT_ONCE):
+        checks = Delivery.objects.filter(
+            kind=Kind.CHECK, article__in=article_ids[start : start + _IDS_AT_ONCE]
+        )
+        rows = checks.order_by("version").values_list("article", "change", "state", "detail")
+        found |= {article: _in_words(*facts) for article, *facts in rows}
+    return found
+
+
+def _in_words(change: str, state: str, detail: str) -> str:
+    if state == State.CONFIRMED:
+        gone = change == Change.WITHDRAWN
+        words = _("confirmed gone from the site") if gone else _("confirmed on the site")
+        return f"{words} ({detail})" if detail else words
+    if state == State.FAILED:
+        return _("site check failed: %(detail)s") % {"detail": detail}
+    if detail:
+        return _("not confirmed on the site: %(detail)s") % {"detail": detail}
+    return _("not yet checked on the site")
