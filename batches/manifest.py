@@ -54,6 +54,12 @@ class Entry:
             **details,
         )
 
+    def describes(self, content: Content, rules: Rules) -> bool:
+        """Whether what a person reads of this entry is what the content says."""
+        group = content.translation_group if rules.languages else ""
+        shown = (self.slug, self.title, self.language, self.group)
+        return shown == (content.slug, content.title, content.language, group)
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Use:

@@ -1,4 +1,4 @@
-from datetime import UTC, time
+from datetime import UTC, datetime, time
 from zoneinfo import ZoneInfo
 
 from django.db import models
@@ -31,7 +31,7 @@ class Batch(models.Model):
     deployed_at = models.DateTimeField(_("deployed"), null=True)
     timezone = models.CharField(_("time zone"), max_length=64)
     times = models.JSONField(_("times"), default=list)
-    # {"id", "slug", "at", "announce"} of each article, in order. A draft has no time.
+    # {"id", "slug", "at", "announce", "left_out"} of each article, in order. A draft has no time.
     plan = models.JSONField()
     size = models.PositiveIntegerField(_("articles"))
     # The SHA-256 of each private source file that came with it.
@@ -67,6 +67,10 @@ class Batch(models.Model):
     def wall_times(self) -> list[time]:
         """Its daily rhythm. Empty where each article has a date of its own."""
         return [time.fromisoformat(text) for text in self.times]
+
+    @property
+    def first_times(self) -> list[datetime | None]:
+        return [item["at"] and datetime.fromisoformat(item["at"]) for item in self.plan]
 
     def record_digest(self) -> str:
         """A hash of everything in this row that the publisher relies on."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
@@ -17,6 +17,7 @@ from batches.staging import staged
 from blog import clock, storage
 from blog.content import Content
 from blog.errors import Refused
+from blog.lifecycle.plans import Promise
 from blog.models import Asset
 from blog.rules import Rules
 
@@ -38,9 +39,18 @@ class Planned:
     # Left out: as the batch's rules say.
     announce: bool | None = None
     sources: tuple[Source, ...] = ()
+    modified: datetime | None = None
+    # It came with the batch, but had gone its own way by the time that the batch was approved.
+    left_out: bool = False
 
     def announces(self, rules: Rules) -> bool:
         return rules.announce if self.announce is None else self.announce
+
+    def promise(self, batch_id: str, rules: Rules) -> Promise:
+        """The slot that the batch's record will admit."""
+        assert self.at
+        own = replace(rules, announce=self.announces(rules))
+        return Promise(plan=batch_id, due_at=self.at, rules=own, modified_at=self.modified)
 
 
 @contextmanager
@@ -106,6 +116,7 @@ def new_record(manifest: Manifest, fingerprint: str, articles: Sequence[Planned]
                 "slug": planned.content.slug,
                 "at": planned.at and planned.at.astimezone(UTC).isoformat(),
                 "announce": planned.announces(manifest.rules),
+                "left_out": planned.left_out,
             }
             for planned in articles
         ],

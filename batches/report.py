@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext as _
@@ -13,7 +14,7 @@ from django.utils.translation import gettext_lazy
 from batches import plans
 from batches.models import Batch, ClosedGap
 from blog import clock
-from blog.errors import Refused, describe
+from blog.errors import Problem, Refused, describe
 from blog.models import Article, Outcome, Slot
 
 # The publisher runs each minute, so a slot that is only just due is not late.
@@ -28,6 +29,7 @@ class Pending(TextChoices):
     AWAITING_APPROVAL = "awaiting_approval", gettext_lazy("Awaiting approval")
     DRAFT = "draft", gettext_lazy("Kept as a draft")
     DISCARDED = "discarded", gettext_lazy("Discarded")
+    LEFT_OUT = "left_out", gettext_lazy("Left out at approval")
     MISSING = "missing", gettext_lazy("No slot found")
 
 
@@ -46,6 +48,7 @@ class Row:
     slug: str
     title: str = ""
     language: str = ""
+    zone: ZoneInfo
     planned_at: datetime | None
     # The time of its last slot, which differs from `planned_at` where it was moved.
     due_at: datetime | None = None
@@ -80,6 +83,9 @@ class Row:
         """The facts behind the outcome, each on its own evidence."""
         facts = [_("published in the database")] if self.went_out else []
         facts += [self.site_check] if self.site_check else []
+        if self.due_at and self.due_at != self.planned_at:
+            moved = self.due_at.astimezone(self.zone).isoformat(" ", "minutes")
+            facts.append(_("moved to %(time)s") % {"time": moved})
         if self.amendments:
             facts.append(_("amendments: %(count)d") % {"count": self.amendments})
         if self.replaces:
@@ -141,7 +147,7 @@ def find(batch_id: str) -> Batch:
     raise Refused(_("There is no batch with the id %(id)s.") % {"id": batch_id})
 
 
-def build(batch: Batch) -> BatchReport:
+def planned_rows(batch: Batch) -> list[Row]:
     """A row for each article in the plan's order, and after it one for any that replaced it."""
     slots = list(Slot.objects.filter(plan=batch.id).defer("rules").order_by("id"))
     successors = {slot.predecessor_id: slot for slot in slots if slot.predecessor_id}
@@ -149,15 +155,18 @@ def build(batch: Batch) -> BatchReport:
     now = clock.now()
 
     rows: list[Row] = []
-    for item in batch.plan:
+    for item, at in zip(batch.plan, batch.first_times, strict=True):
+        outcome = _without_a_slot(batch, item)
         row = Row(
-            id=UUID(item["id"]),
-            slug=item["slug"],
-            planned_at=item["at"] and datetime.fromisoformat(item["at"]),
-            outcome=_without_a_slot(batch, planned=bool(item["at"])),
+            id=UUID(item["id"]), slug=item["slug"], zone=batch.zone, planned_at=at, outcome=outcome
         )
-        rows += _follow(row, first.get(row.id), successors, now)
+        rows += _follow(batch, row, first.get(row.id), successors, now)
+    return rows
 
+
+def build(batch: Batch) -> BatchReport:
+    """The planned rows, with their articles as they are now and what the site check found."""
+    rows = planned_rows(batch)
     shown = ("title", "language", "version", "status", "published_at")
     articles = Article.objects.only(*shown).in_bulk([row.id for row in rows])
     closed = {gap.article_id: gap for gap in batch.closed_gaps.all()}
@@ -174,16 +183,18 @@ def build(batch: Batch) -> BatchReport:
     return BatchReport(batch, rows, _why_stopped(batch))
 
 
-def _without_a_slot(batch: Batch, *, planned: bool) -> Pending:
-    if planned:
+def _without_a_slot(batch: Batch, item: dict[str, Any]) -> Pending:
+    if item["at"]:
         return Pending.MISSING
+    if item["left_out"]:
+        return Pending.LEFT_OUT
     if batch.discarded_at:
         return Pending.DISCARDED
     return Pending.DRAFT if batch.is_sealed else Pending.AWAITING_APPROVAL
 
 
 def _follow(
-    row: Row, slot: Slot | None, successors: dict[int, Slot], now: datetime
+    batch: Batch, row: Row, slot: Slot | None, successors: dict[int, Slot], now: datetime
 ) -> Iterator[Row]:
     """Walk from a first slot to the last of its successors, which may be another article's."""
     while slot:
@@ -193,25 +204,22 @@ def _follow(
             row = Row(
                 id=slot.article_id,
                 slug=slot.slug,
+                zone=row.zone,
                 planned_at=row.planned_at,
                 outcome=Pending.WAITING,
                 replaces=row.slug,
             )
         row.due_at = slot.due_at
         row.amendments += slot.outcome == Outcome.AMENDED
-        row.reasons = [_reason(reason) for reason in slot.reasons]
-        if slot.closed_at:
+        row.reasons = [str(Problem(**reason)) for reason in slot.reasons]
+        if slot.outcome == Outcome.CANCELLED and slot.closed_at == batch.discarded_at:
+            row.outcome = Pending.DISCARDED
+        elif slot.closed_at:
             row.outcome = Outcome(slot.outcome)
         else:
             row.outcome = Pending.OVERDUE if now - slot.due_at > _OVERDUE_AFTER else Pending.WAITING
         slot = successors.get(slot.pk)
     yield row
-
-
-def _reason(reason: Any) -> str:
-    if isinstance(reason, dict):
-        return ": ".join(filter(None, (reason.get("field"), reason.get("message"))))
-    return str(reason)
 
 
 def _why_stopped(batch: Batch) -> str:

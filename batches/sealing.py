@@ -1,0 +1,174 @@
+"""From a folder of posts to a checked, hashed and signed `.sealed/` beside them."""
+
+import dataclasses
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from batches import bundle, checks, links, pictures, progress, signing
+from batches.manifest import Entry, Manifest, Media, Source, uses_in
+from batches.sources import Folder, Post, read_folder
+from batches.sources.tree import BadFile, Tree
+from blog import storage
+from blog.content import canonical_json
+from blog.errors import Invalid, Problem, errors_in
+from blog.models import Asset
+from blog.rules import Rules
+
+_FILES_NAMED = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Seal:
+    """What sealing found. With an error among the problems, nothing was written."""
+
+    batch: str
+    articles: int
+    problems: list[Problem] = field(default_factory=list)
+    fingerprint: str = ""
+    signed: bool = False
+
+
+def seal(
+    path: Path,
+    *,
+    sign: bool = True,
+    reseal: bool = False,
+    check_links: bool = False,
+    render: bool = True,
+) -> Seal:
+    """Check a folder and seal it. Without `render`, renditions are left to an unsigned import."""
+    with progress.counting("Reading posts") as advance:
+        folder = read_folder(path, progress=advance)
+    found = Seal(batch=folder.config.id, articles=len(folder.posts))
+    if not folder.posts:
+        return dataclasses.replace(found, problems=[*folder.problems, _no_article(folder)])
+
+    # Inside the folder, so that the finished seal takes the old one's place by a rename.
+    with tempfile.TemporaryDirectory(dir=folder.root, prefix=".sealing-") as scratch:
+        manifest, problems = _build(folder, Path(scratch), render=render, check_links=check_links)
+        data = manifest.encode()
+        existing = None if reseal else _existing(folder.root, bundle.MANIFEST)
+        if existing is not None and existing != data:
+            problems += _drift(existing, manifest)
+        if errors_in(problems):
+            return dataclasses.replace(found, problems=problems)
+
+        fingerprint = storage.sha256(data)
+        if sign:
+            signature = f"{signing.sign(signing.Purpose.MANIFEST, fingerprint)}\n".encode()
+        else:
+            signature = (existing and _existing(folder.root, bundle.SIGNATURE)) or b""
+        files = {bundle.MANIFEST: data} | ({bundle.SIGNATURE: signature} if signature else {})
+        for entry, post in zip(manifest.articles, folder.posts, strict=True):
+            _write(
+                Path(scratch, bundle.content_file(entry)), canonical_json(post.content.as_fields())
+            )
+        for name, content in files.items():
+            _write(Path(scratch, name), content)
+        if os.path.lexists(sealed := folder.root / bundle.SEALED):
+            sealed.rename(Path(scratch, "old"))
+        Path(scratch, bundle.SEALED).rename(sealed)
+    return dataclasses.replace(
+        found, problems=problems, fingerprint=fingerprint, signed=bool(signature)
+    )
+
+
+def _build(
+    folder: Folder, scratch: Path, *, render: bool, check_links: bool
+) -> tuple[Manifest, list[Problem]]:
+    tree, config = Tree(folder.root), folder.config
+    contents = [post.content for post in folder.posts]
+    files = {name: tree.name_of(path) for p in folder.posts for name, path in p.files.items()}
+    survey = pictures.survey(tree, files, scratch if render else None)
+
+    rules = Rules(
+        **config.rules.model_dump(exclude={"count", "categories"}),
+        amendments=config.amendments,
+        announce=config.announce is not False,
+    )
+    uses = uses_in(contents)
+    manifest = Manifest(
+        id=config.id,
+        timezone=config.timezone,
+        times=tuple(t.isoformat("seconds" if t.second else "minutes") for t in config.times),
+        rules=rules,
+        announce_backdated=config.announce is True,
+        count=config.rules.count,
+        categories=dict(config.rules.categories),
+        articles=tuple(_entry(post, rules, folder) for post in folder.posts),
+        media=tuple(Media.of(survey.assets[n], uses[n]) for n in uses if n in survey.assets),
+        inputs=folder.hashes,
+    )
+    problems = folder.problems + (links.check_links(folder.posts) if check_links else [])
+    problems = checks.as_errors(problems) if rules.strict else problems
+    # A damaged image has its own error, and is not to be reported as a missing one as well.
+    known = {name: Asset(name=name, content_type="image/*") for name in files}
+    known |= {name: Asset(**fields) for name, fields in survey.assets.items()}
+    problems += survey.problems + checks.examine(manifest, contents, known, survey.placeholders)
+    return manifest, sorted(problems, key=lambda problem: problem.file)
+
+
+def _entry(post: Post, rules: Rules, folder: Folder) -> Entry:
+    def utc(moment: datetime | None) -> datetime | None:
+        return moment and moment.astimezone(UTC)
+
+    sources = (path.relative_to(folder.root).as_posix() for path in post.sources)
+    return Entry.of(
+        post.content,
+        rules,
+        file=post.file,
+        id=post.id,
+        draft=post.draft,
+        date=utc(post.date),
+        modified=utc(post.modified),
+        expires=utc(post.expires),
+        sources=tuple(Source(path=path, sha256=folder.hashes[path]) for path in sources),
+    )
+
+
+def _no_article(folder: Folder) -> Problem:
+    def listed(names: list[str]) -> str:
+        more = f", … ({len(names)})" if len(names) > _FILES_NAMED else ""
+        return ", ".join(names[:_FILES_NAMED]) + more or _("none")
+
+    message = _("%(folder)s yields no article. Files seen: %(seen)s. Skipped: %(skipped)s.")
+    values = {
+        "folder": folder.root,
+        "seen": listed(list(folder.seen)),
+        "skipped": listed([f"{name} ({why})" for name, why in folder.skipped.items()]),
+    }
+    return Problem("articles", message % values)
+
+
+def _existing(root: Path, name: str) -> bytes | None:
+    try:
+        return Tree(root).read(name, bundle.MAX_MANIFEST_BYTES) if (root / name).exists() else None
+    except BadFile:
+        return b""
+
+
+def _drift(existing: bytes, manifest: Manifest) -> Iterator[Problem]:
+    advice = _("The folder differs from its manifest. Use --reseal to seal it as it is now.")
+    yield Problem("manifest", advice, file=bundle.MANIFEST)
+    try:
+        before = bundle.decode(existing).inputs
+    except Invalid:
+        return
+    for path in sorted(before.keys() | manifest.inputs.keys()):
+        if path not in before:
+            yield Problem("sha256", _("It was added after sealing."), file=path)
+        elif path not in manifest.inputs:
+            yield Problem("sha256", _("It was sealed, and is gone or no longer used."), file=path)
+        elif before[path] != manifest.inputs[path]:
+            yield Problem("sha256", _("It has changed since sealing."), file=path)
+
+
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
