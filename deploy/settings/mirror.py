@@ -1,1 +1,17 @@
-"""The static mirror."""
+"""The static mirror, which is off until it has somewhere to go."""
+
+import shlex
+
+from deploy.settings.environment import SITE_URL, env
+
+MIRROR_GIT_URL: str = env.str("MIRROR_GIT_URL", "")
+MIRROR_GIT_BRANCH: str = env.str("MIRROR_GIT_BRANCH", "site")
+MIRROR_DEPLOY_COMMAND: list[str] = shlex.split(env.str("MIRROR_DEPLOY_COMMAND", ""))
+MIRROR_ENABLED = bool(MIRROR_GIT_URL or MIRROR_DEPLOY_COMMAND)
+MIRROR_URL: str = env.str("MIRROR_URL", SITE_URL).rstrip("/")
+
+# In seconds.
+MIRROR_LEASE: int = env.int("MIRROR_LEASE", 120)
+MIRROR_TIMEOUT: int = env.int("MIRROR_TIMEOUT", 300)
+MIRROR_CONFIRM_WAIT: int = env.int("MIRROR_CONFIRM_WAIT", 20)
+MIRROR_CONFIRM_DEADLINE: int = env.int("MIRROR_CONFIRM_DEADLINE", 900)

@@ -1,0 +1,214 @@
+"""Appends to the journal: numbered objects in storage, which outlive the database.
+
+A writer first commits the next number and its text to the database, and only then stores the
+object; whoever comes next stores it for a writer that was killed. So the numbers have no holes,
+and an object past the database's `head` can mean one thing only: the database has gone back.
+"""
+
+import logging
+import threading
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Q
+
+from blog import clock
+from blog.errors import describe
+from blog.models import AuditEvent
+from blog.signals import PublicChange
+from blog.storage import StorageConflict, sha256
+from publishing.recovery import entries
+from publishing.recovery.entries import Entry, Transition
+from publishing.recovery.models import Hold, Position
+
+logger = logging.getLogger(__name__)
+
+KINDS: dict[str, Any] = {
+    "article.publish": "published",
+    "article.withdraw": "withdrawn",
+    "article.expire": "withdrawn",
+    "article.discard": "withdrawn",
+}
+
+_EVENTS_PER_OBJECT = 20_000
+# PostgreSQL commits ids out of order. One that has not come by then was rolled back.
+_GAP_LIFE = timedelta(hours=6)
+_MAX_GAPS = 500
+
+_thread = threading.local()
+
+
+def catch_up() -> None:
+    """Journal the publications and withdrawals that are not journalled yet."""
+    while True:
+        position = _stored(read_position())
+        events = _unread(position)
+        if not events:
+            return
+        news = [_transition(event) for event in events if _is_news(event)]
+        reading = _after_reading(position, [event["id"] for event in events])
+        moved = _append(position, news, **reading) if news else _move(position, **reading)
+        if moved and len(events) < _EVENTS_PER_OBJECT:
+            return
+
+
+def append(entry: Entry) -> None:
+    """Put one entry in storage, or raise."""
+    while not _append(_stored(read_position()), [entry]):
+        pass
+
+
+def on_public_change(change: PublicChange, **kwargs: Any) -> None:
+    if change.kind == "withdrawn":
+        _thread.has_withdrawn = True
+        transaction.on_commit(_journal_withdrawals)
+
+
+def read_position() -> Position:
+    return Position.objects.filter(pk=1).first() or Position(pk=1)
+
+
+def is_behind() -> bool:
+    """Whether storage has an object that the database does not know. Writes nothing."""
+    return _position_if_behind() is not None
+
+
+def notice() -> None:
+    """Place a hold if storage has objects that the database does not know."""
+    while position := _position_if_behind():
+        skip_lost(position, Hold.Cause.BEHIND)
+
+
+def skip_lost(position: Position, cause: Hold.Cause, *, journal_lost: bool = False) -> bool:
+    """Hand the objects past `position` to a new hold, and go on writing after them."""
+    after, last = position.head, max(position.head, entries.last_number())
+    while entries.exists(last + 1):
+        last += 1
+    values: dict[str, Any] = {}
+    stored = entries.fetch(position.head) if position.unstored else None
+    if stored and sha256(stored) != position.digest:
+        # Two restores can leave the database with a number that another history has used.
+        after, values = after - 1, {"head": last + 1}
+    elif last > after:
+        values = {"head": last, "digest": sha256(entries.fetch(last) or b""), "unstored": ""}
+        if position.unstored:
+            entries.put(position.head, position.unstored)
+    with transaction.atomic():
+        if not _move(position, **values):
+            return False
+        Hold.objects.create(
+            cause=cause, placed_at=clock.now(), after=after, last=last, journal_lost=journal_lost
+        )
+    logger.warning("hold placed: cause=%s journal_objects_lacking=%d", cause, last - after)
+    return True
+
+
+def _position_if_behind() -> Position | None:
+    position = read_position()
+    while entries.exists(position.head + 1):
+        # A writer commits before it stores, so a second look tells its object from a lost one.
+        seen, position = position, read_position()
+        if position.head == seen.head:
+            return position
+    return None
+
+
+def _journal_withdrawals() -> None:
+    # One transaction may withdraw thousands of articles, and its first callback covers them all.
+    if not _thread.has_withdrawn:
+        return
+    _thread.has_withdrawn = False
+    try:
+        catch_up()
+    except Exception as error:
+        logger.error("withdrawal not journalled, the next pass tries again: %s", describe(error))
+
+
+def _append(position: Position, news: Sequence[Entry], **reading: Any) -> bool:
+    """Write the object after `position`. False where the position is out of date."""
+    number, text = position.head + 1, entries.encode(news)
+    if entries.exists(number):
+        notice()
+        return False
+    # Durable, because an object whose number was rolled back would look like a lost one.
+    with transaction.atomic(durable=True):
+        if not _move(position, head=number, digest=sha256(text.encode()), unstored=text, **reading):
+            return False
+    _stored(position)
+    return True
+
+
+def _stored(position: Position) -> Position:
+    """The position, once its last object is in storage."""
+    while position.unstored:
+        try:
+            entries.put(position.head, position.unstored)
+        except StorageConflict:
+            skip_lost(position, Hold.Cause.BEHIND)
+            position = read_position()
+        else:
+            Position.objects.filter(pk=1, digest=position.digest, head=position.head).update(
+                unstored=""
+            )
+            position.unstored = ""
+    return position
+
+
+def _move(position: Position, **values: Any) -> bool:
+    if position.turn == 0:
+        Position.objects.bulk_create([Position(pk=1)], ignore_conflicts=True)
+    values["turn"] = position.turn + 1
+    if not Position.objects.filter(pk=1, turn=position.turn).update(**values):
+        return False
+    vars(position).update(values)
+    return True
+
+
+def _unread(position: Position) -> list[Any]:
+    wanted = Q(id__gt=position.through)
+    for first, last, _noticed in position.gaps:
+        wanted |= Q(id__range=(first, last))
+    columns = ("id", "uid", "action", "article", "version", "fingerprint", "at", "planned_at")
+    # The plain bound keeps a planner that is wary of OR from reading the whole table.
+    start = position.gaps[0][0] if position.gaps else position.through
+    events = AuditEvent.objects.filter(wanted, id__gte=start).order_by("id")
+    return list(
+        events.values(*columns, "result", "details", "article__published_at")[:_EVENTS_PER_OBJECT]
+    )
+
+
+def _after_reading(position: Position, ids: Sequence[int]) -> dict[str, Any]:
+    """Where to read on from, and the ids before that which may yet be committed."""
+    now = clock.now()
+    through = max(position.through, ids[-1])
+    gaps = []
+    for first, last, noticed in [*position.gaps, (position.through + 1, through, now.isoformat())]:
+        if now - datetime.fromisoformat(noticed) > _GAP_LIFE:
+            continue
+        for seen in [*(i for i in ids if first <= i <= last), last + 1]:
+            if seen > first:
+                gaps.append([first, seen - 1, noticed])
+            first = seen + 1
+    return {"through": through, "gaps": gaps[-_MAX_GAPS:]}
+
+
+def _is_news(event: dict[str, Any]) -> bool:
+    """What was replayed from the journal is in it already."""
+    return event["action"] in KINDS and not event["details"].get("replays")
+
+
+def _transition(event: dict[str, Any]) -> Transition:
+    kind = KINDS[event["action"]]
+    by_timer = event["result"] == "published"
+    return Transition(
+        kind=kind,
+        event=event["uid"],
+        article=event["article"],
+        version=event["version"],
+        fingerprint=event["fingerprint"],
+        at=event["at"],
+        published_at=event["article__published_at"],
+        modified_at=None if kind == "withdrawn" else event["planned_at" if by_timer else "at"],
+    )

@@ -1,0 +1,89 @@
+"""Writes what the evidence proves back into the database."""
+
+from collections.abc import Callable, Sequence
+
+from blog import clock
+from blog.actors import Actor
+from blog.errors import Conflict
+from blog.lifecycle import recovery
+from publishing.recovery.differences import Difference, compare, numbers_of, read_lost
+from publishing.recovery.entries import Transition
+from publishing.recovery.models import Hold
+
+ACTOR = Actor.system("reconcile")
+
+
+def withdraw_lost(holds: Sequence[Hold]) -> list[str]:
+    """Apply the withdrawals that these holds found, and return the slugs that were live."""
+    differences = compare(read_lost(numbers_of(holds)).transitions)
+    return [d.article.slug for d in differences if withdraw(d) and d.article and d.live]
+
+
+def withdraw(difference: Difference) -> bool:
+    def write(current: Difference) -> bool:
+        if not (current.article and (withdrawal := current.withdrawal)):
+            return False
+        published = (t for t in current.later if t.kind == "published")
+        recovery.withdraw_again(
+            ACTOR,
+            article=current.article,
+            slot=current.slot,
+            proof=_proof(withdrawal),
+            readers_had=[transition.fingerprint for transition in published],
+            now=clock.now(),
+        )
+        return True
+
+    return _on_current(difference, write)
+
+
+def publish(difference: Difference) -> bool:
+    def write(current: Difference) -> bool:
+        if not (current.article and (publication := current.publication)):
+            return False
+        recovery.publish_again(
+            ACTOR,
+            article=current.article,
+            slot=current.slot,
+            proof=_proof(publication),
+            now=clock.now(),
+        )
+        return True
+
+    return _on_current(difference, write)
+
+
+def set_aside(difference: Difference) -> bool:
+    """Leave a conflict to a person: the publisher must not bring out the older content."""
+
+    def write(current: Difference) -> bool:
+        article = current.article
+        if not (article and current.is_conflict and (current.slot or not article.published_at)):
+            return False
+        recovery.set_aside(
+            ACTOR, article=article, slot=current.slot, proof=_proof(current.last), now=clock.now()
+        )
+        return True
+
+    return _on_current(difference, write)
+
+
+def _on_current(difference: Difference | None, write: Callable[[Difference], bool]) -> bool:
+    """Where an editor or another timer came first, judge the same evidence afresh."""
+    while difference:
+        try:
+            return write(difference)
+        except Conflict:
+            difference = next(compare(difference.later), None)
+    return False
+
+
+def _proof(transition: Transition) -> recovery.Proof:
+    return recovery.Proof(
+        event=transition.event,
+        version=transition.version,
+        fingerprint=transition.fingerprint,
+        at=transition.at,
+        published_at=transition.published_at,
+        modified_at=transition.modified_at or transition.at,
+    )

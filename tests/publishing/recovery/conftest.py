@@ -1,0 +1,37 @@
+from contextlib import contextmanager
+
+import pytest
+from django.db import transaction
+
+from blog import lifecycle, readiness
+from blog.models import Slot
+from blog.rules import Rules
+from publishing.recovery import journal
+from tests.factories import SYSTEM
+
+
+@pytest.fixture
+def lost(db):
+    """`with lost():` does things that the journal keeps and the database then forgets."""
+
+    @contextmanager
+    def history():
+        journal.catch_up()
+        backup = transaction.savepoint()
+        yield
+        journal.catch_up()
+        transaction.savepoint_rollback(backup)
+
+    return history
+
+
+@pytest.fixture
+def run_slot(time):
+    """Publishes one article from its slot, as the publisher does."""
+
+    def publish(article):
+        slot = Slot.objects.open().get(article=article)
+        prepared, _problems = readiness.assess(slot.article.content, Rules())
+        return lifecycle.publish_slots(SYSTEM, ready={slot: prepared}, now=time.now)[0]
+
+    return publish

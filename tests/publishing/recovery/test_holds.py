@@ -1,0 +1,131 @@
+import shutil
+
+import pytest
+
+from blog import lifecycle, storage
+from blog.errors import SystemFailure
+from blog.models import Address, Article, Publication, Slot, Status
+from publishing.recovery import entries, holds, journal, sends
+from publishing.recovery.models import Hold
+from tests import factories
+from tests.factories import SYSTEM, seen
+
+pytestmark = pytest.mark.django_db
+
+
+def notice():
+    with pytest.raises(holds.Held, match="reconcile --apply"):
+        holds.require_clear()
+
+
+def test_a_database_that_went_back_is_held_until_it_is_reconciled(lost, time):
+    article = factories.approved()
+    with lost():
+        lifecycle.publish(SYSTEM, **seen(article))
+
+    notice()
+    notice()
+
+    assert Hold.objects.get().cause == "behind"
+    with pytest.raises(holds.Held):
+        sends.begin("key", article_id=article.pk, version=3, due_at=time.now)
+
+
+def test_a_dry_run_sees_the_hold_and_writes_nothing(lost):
+    article = factories.published()
+    with lost():
+        lifecycle.withdraw(SYSTEM, **seen(article))
+
+    with pytest.raises(holds.Held):
+        holds.require_clear(record=False)
+
+    assert not Hold.objects.exists()
+    assert Publication.objects.exists()
+
+
+def test_journalled_withdrawals_are_applied_without_waiting(lost):
+    article, other = factories.published(), factories.published()
+    with lost():
+        lifecycle.withdraw(SYSTEM, **seen(article))
+
+    notice()
+
+    assert [publication.pk for publication in Publication.objects.public()] == [other.pk]
+
+
+def test_what_came_and_went_after_the_backup_ends_withdrawn_with_its_date(lost, time, run_slot):
+    planned = time.later(hours=1)
+    article = factories.scheduled(planned)
+    with lost():
+        time.advance(hours=2)
+        gone = lifecycle.withdraw(SYSTEM, **seen(run_slot(article)))
+
+    notice()
+
+    article = Article.objects.get()
+    assert (article.status, article.published_at) == (Status.WITHDRAWN, planned)
+    assert article.version == gone.version
+    assert not Slot.objects.open().exists()
+    assert Address.objects.get().public
+
+
+@pytest.mark.parametrize(("body", "stays"), [("Same.", True), ("Corrected.", False)])
+def test_a_withdrawal_stands_unless_the_same_content_came_back(lost, body, stays):
+    article = factories.published(body="Same.")
+    with lost():
+        gone = lifecycle.withdraw(SYSTEM, **seen(article))
+        lifecycle.publish(SYSTEM, **seen(gone), fields={"body": body}, approve=True)
+
+    notice()
+
+    assert Publication.objects.exists() == stays
+
+
+def test_a_write_before_any_timer_places_the_hold_and_overwrites_nothing(lost):
+    first, second = factories.published(), factories.published()
+    with lost():
+        lifecycle.withdraw(SYSTEM, **seen(first))
+
+    lifecycle.withdraw(SYSTEM, **seen(second))
+    journal.catch_up()
+
+    assert [entries.read(number)[0].article for number in (2, 3)] == [first.pk, second.pk]
+    notice()
+    assert not Publication.objects.exists()
+
+
+def test_a_number_that_another_history_took_is_given_up(monkeypatch):
+    article = factories.published()
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "put", None)
+        with pytest.raises(SystemFailure):
+            journal.catch_up()
+    entries.put(1, entries.encode([]))
+
+    journal.catch_up()
+
+    assert entries.read(2)[0].article == article.pk
+    assert list(holds.current().numbers) == [1]
+
+
+def test_every_restore_holds_and_names_what_it_withdrew(lost):
+    article = factories.published()
+    with lost():
+        lifecycle.withdraw(SYSTEM, **seen(article))
+        tip = holds.before_restore()
+
+    assert holds.after_restore(tip) == [article.slug]
+    assert holds.after_restore(holds.before_restore()) == []
+
+    assert list(Hold.objects.values_list("cause", "journal_lost")) == [("restore", False)] * 2
+    notice()
+
+
+def test_a_restore_knows_when_the_journal_did_not_survive(data_dir):
+    factories.published()
+    journal.catch_up()
+    shutil.rmtree(data_dir / "storage")
+
+    holds.after_restore(0)
+
+    assert holds.current().journal_lost
