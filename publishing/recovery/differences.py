@@ -7,8 +7,9 @@ from datetime import datetime
 from uuid import UUID
 
 from blog.models import Article, AuditEvent, Publication, Slot
+from publishing.outbox import restoring
 from publishing.recovery import entries
-from publishing.recovery.entries import Leaving, Send, Transition
+from publishing.recovery.entries import Departure, Send, Transition
 from publishing.recovery.journal import KINDS
 from publishing.recovery.models import Hold
 
@@ -20,8 +21,8 @@ class Lost:
     """What the journal has and the database lacks."""
 
     transitions: list[Transition] = field(default_factory=list)
-    sends: set[str] = field(default_factory=set)
-    leavers: set[str] = field(default_factory=set)
+    sends: set[restoring.Send] = field(default_factory=set)
+    departures: dict[UUID, datetime] = field(default_factory=dict)
     damage: list[str] = field(default_factory=list)
 
 
@@ -38,9 +39,17 @@ def read_lost(numbers: Iterable[int]) -> Lost:
                 case Transition():
                     lost.transitions.append(entry)
                 case Send():
-                    lost.sends.add(entry.key)
-                case Leaving():
-                    lost.leavers.add(entry.subscriber)
+                    lost.sends.add(
+                        restoring.Send(
+                            article_id=entry.article,
+                            version=entry.version,
+                            change=entry.change,
+                            kind=entry.channel,
+                            recipient=entry.recipient,
+                        )
+                    )
+                case Departure():
+                    lost.departures[entry.subscriber] = entry.at
     return lost
 
 

@@ -46,28 +46,31 @@ class Send:
     """A mail or a webhook is about to be sent."""
 
     kind: Literal["send"] = "send"
-    key: str
     article: UUID
     version: int
+    change: str
+    channel: str
+    # A subscriber's id, or a digest of a webhook's address.
+    recipient: str
     at: datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Leaving:
-    """A subscriber, named by a random id, has unsubscribed."""
+class Departure:
+    """A subscriber has left."""
 
-    kind: Literal["left"] = "left"
-    subscriber: str
+    kind: Literal["departure"] = "departure"
+    subscriber: UUID
     at: datetime
 
 
-Entry = Transition | Send | Leaving
+Entry = Transition | Send | Departure
 
 _TYPES: dict[str, type[Entry]] = {
     "published": Transition,
     "withdrawn": Transition,
     "send": Send,
-    "left": Leaving,
+    "departure": Departure,
 }
 
 
@@ -138,7 +141,7 @@ def _spell(value: object) -> object:
 def _parse(name: str, value: Any) -> Any:
     if value is None:
         return None
-    if name in ("event", "article"):
+    if name in ("event", "article", "subscriber"):
         return UUID(value)
     return datetime.fromisoformat(value) if name == "at" or name.endswith("_at") else value
 

@@ -43,7 +43,7 @@ class Hold(models.Model):
     after = models.PositiveBigIntegerField()
     last = models.PositiveBigIntegerField()
     withdrawals_applied = models.BooleanField(default=False)
-    # The journal was lost too, so anything that was due by `placed_at` may have been sent.
+    # The journal was lost too, so anything that was due by `released_at` may have been sent.
     journal_lost = models.BooleanField(default=False)
 
     objects = HoldQuerySet.as_manager()
@@ -58,15 +58,3 @@ class Hold(models.Model):
     @property
     def numbers(self) -> range:
         return range(self.after + 1, self.last + 1)
-
-
-class LostSend(models.Model):
-    """A send that the journal has and a restore took from the database."""
-
-    key = models.CharField(primary_key=True, max_length=64)
-
-    class Meta:
-        default_permissions = ()
-
-    def __str__(self) -> str:
-        return self.key

@@ -38,15 +38,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="LostSend",
-            fields=[
-                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
-            ],
-            options={
-                "default_permissions": (),
-            },
-        ),
-        migrations.CreateModel(
             name="Position",
             fields=[
                 (

@@ -6,8 +6,17 @@ from django.db import transaction
 from blog import lifecycle, readiness
 from blog.models import Slot
 from blog.rules import Rules
+from publishing.outbox.models import Subscriber
+from publishing.outbox.restoring import Send
 from publishing.recovery import journal
 from tests.factories import SYSTEM
+
+
+def mail(article_id, address="reader@example.org", version=2):
+    recipient = str(Subscriber.id_of(address))
+    return Send(
+        article_id=article_id, version=version, change="published", kind="mail", recipient=recipient
+    )
 
 
 @pytest.fixture

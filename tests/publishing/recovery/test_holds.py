@@ -9,6 +9,7 @@ from publishing.recovery import entries, holds, journal, sends
 from publishing.recovery.models import Hold
 from tests import factories
 from tests.factories import SYSTEM, seen
+from tests.publishing.recovery.conftest import mail
 
 pytestmark = pytest.mark.django_db
 
@@ -28,7 +29,7 @@ def test_a_database_that_went_back_is_held_until_it_is_reconciled(lost, time):
 
     assert Hold.objects.get().cause == "behind"
     with pytest.raises(holds.Held):
-        sends.begin("key", article_id=article.pk, version=3, due_at=time.now)
+        sends.begin(mail(article.pk), due_at=time.now)
 
 
 def test_a_dry_run_sees_the_hold_and_writes_nothing(lost):

@@ -11,6 +11,7 @@ from blog.models import AuditEvent, Publication
 from publishing.recovery import entries, holds, journal, sends
 from tests import factories
 from tests.factories import SYSTEM, seen
+from tests.publishing.recovery.conftest import mail
 
 pytestmark = pytest.mark.django_db
 
@@ -44,7 +45,7 @@ def test_a_pass_journals_its_publications_in_one_object(time, run_slot):
 def test_the_journal_holds_no_content_or_address(time):
     article = factories.published(title="MARKER", slug="marker", body="MARKER")
     journal.catch_up()
-    sends.begin("marker@example.org", article_id=article.pk, version=2, due_at=time.now)
+    sends.begin(mail(article.pk, "marker@example.org"), due_at=time.now)
 
     stored = storage.read(entries.name_of(1)) + storage.read(entries.name_of(2))
     assert str(article.pk).encode() in stored
@@ -101,7 +102,7 @@ def test_a_writer_killed_around_its_object_causes_no_hold_and_no_gap(monkeypatch
 def test_a_send_that_cannot_be_journalled_is_not_made(monkeypatch, time):
     monkeypatch.setattr(storage, "put", broken)
     with pytest.raises(SystemFailure, match="storage: the journal"):
-        sends.begin("key", article_id=uuid4(), version=1, due_at=time.now)
+        sends.begin(mail(uuid4()), due_at=time.now)
 
 
 def test_an_idle_pass_takes_four_statements_and_lists_nothing(
@@ -126,9 +127,7 @@ def test_writers_and_checkers_at_once_cause_no_hold_and_lose_nothing():
             barrier.wait()
             for n in range(5):
                 holds.require_clear()
-                assert sends.begin(
-                    f"{article.pk} {n}", article_id=article.pk, version=2, due_at=clock.now()
-                )
+                assert sends.begin(mail(article.pk, f"{n}@example.org"), due_at=clock.now())
                 journal.catch_up()
         finally:
             connection.close()
