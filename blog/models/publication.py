@@ -23,6 +23,14 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
         """Newest first, and without pages, which are in no list or feed."""
         return self.filter(kind=Kind.POST).order_by("-published_at", "-slug")
 
+    def languages(self) -> list[str]:
+        """The languages among them, by one step in an index for each and not by reading all."""
+        found: list[str] = []
+        tags = self.order_by("language").values_list("language", flat=True)
+        while tag := tags.filter(language__gt=found[-1] if found else "").first():
+            found.append(tag)
+        return found
+
 
 class Publication(models.Model):
     """The approved, rendered copy that readers get. It can be rebuilt from its Revision."""

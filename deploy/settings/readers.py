@@ -1,8 +1,15 @@
 """The request path, the public side and its page cache."""
 
+from typing import Any
+
+from deploy.settings.core import THEME_DIR
+from deploy.settings.environment import env
+
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    # A cached page goes no further than this.
+    "blog.public.middleware.ReadersMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -13,3 +20,15 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+
+STATICFILES_DIRS = [THEME_DIR / "static"] if (THEME_DIR / "static").is_dir() else []
+
+PAGE_CACHE_SECONDS: int = env.int("PAGE_CACHE_SECONDS", 600)
+PUBLIC_MAX_AGE: int = env.int("PUBLIC_MAX_AGE", 0)
+
+_cache: dict[str, Any] = env.cache_url_config(env.str("CACHE_URL", "") or "locmemcache://")
+_options: dict[str, Any] = {"MAX_ENTRIES": env.int("PAGE_CACHE_ENTRIES", 1000)}
+if "redis" in _cache["BACKEND"]:
+    # Waiting longer for a cache than it takes to render the page gains nothing.
+    _options = {"socket_connect_timeout": 0.5, "socket_timeout": 0.5}
+CACHES = {"default": _cache | {"OPTIONS": _options | _cache.get("OPTIONS", {})}}

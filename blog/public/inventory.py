@@ -1,0 +1,112 @@
+"""The site's public addresses, for whatever copies or purges them. All are percent-encoded."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import PurePath
+from urllib.parse import quote, unquote
+
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.utils import timezone
+from django.utils.encoding import iri_to_uri
+
+from blog import addresses
+from blog.content import Content
+from blog.models import Address, Kind, Publication
+from blog.public import listings, site
+from blog.public.listings import FEED_FILES, PAGE_SIZE
+from blog.public.models import Redirect
+from blog.public.views import sitemaps
+from blog.public.views.missing import final_address
+
+
+def public_paths() -> Iterator[str]:
+    """Every address that answers 200 and that a static host can serve, once, in a fixed order."""
+    public = Publication.objects.public()
+    yield from ("/archive/", "/robots.txt", *sitemaps.paths())
+    for path, size in sorted(_list_sizes().items()):
+        yield path
+        yield from (f"{path}page/{n}/" for n in range(2, -(-size // PAGE_SIZE) + 1))
+        if not path.startswith("/archive/"):
+            yield from (path + name for name in FEED_FILES)
+    yield from sorted(addresses.path_of(*row) for row in public.values_list("kind", "slug"))
+    files = {*public.values_list("files__name", flat=True), *(site.current().logo_files or ())}
+    yield from (f"/media/{name}" for name in sorted(filter(None, files)))
+    yield from sorted(_theme_files())
+
+
+def redirects() -> Iterator[tuple[str, str]]:
+    """Each old address, with the one that it leads to now."""
+    public = Publication.objects.public()
+    found = {
+        iri_to_uri(source): final_address(target)
+        for source, target in Redirect.objects.values_list("source", "target")
+    }
+    rows = public.filter(article__addresses__public=True).values_list(
+        "article__addresses__key", "kind", "slug"
+    )
+    for key, kind, slug in rows.iterator():
+        live = addresses.path_of(kind, slug)
+        if key == slug:
+            found.pop(live, None)
+        else:
+            found |= dict.fromkeys(_paths_of_key(key), live)
+    yield from sorted(found.items())
+
+
+def paths_showing(content: Content, published_at: datetime) -> list[str]:
+    """The lists, feeds and other pages that show this article, or did until it was withdrawn.
+
+    Its own address is not among them. It has moved down each list as newer posts came, so every
+    page as far as its present one is.
+    """
+    paths = [*sitemaps.paths()]
+    if content.translation_group:
+        group = Publication.objects.public().filter(translation_group=content.translation_group)
+        others = group.exclude(slug=content.slug).values_list("kind", "slug")
+        paths += sorted(addresses.path_of(*row) for row in others)
+    if content.kind == Kind.POST:
+        paths.append("/archive/")
+        for listing in listings.holding(
+            content.language, content.category, content.tags, published_at
+        ):
+            ahead = listing.posts.filter(published_at__gte=published_at).count()
+            paths += [listing.page_path(n + 1) for n in range(ahead // PAGE_SIZE + 1)]
+            paths += listing.feed_paths()
+        beside = listings.neighbours(content.language, published_at, content.slug)
+        paths += [post.get_absolute_url() for post in beside.values() if post]
+    return list(dict.fromkeys(paths))
+
+
+def old_paths(article_id: object) -> list[str]:
+    """Every address at which readers have had this article, the present one included."""
+    keys = Address.objects.filter(article=article_id, public=True).values_list("key", flat=True)
+    return [path for key in sorted(keys) for path in _paths_of_key(key)]
+
+
+def _paths_of_key(key: str) -> list[str]:
+    """A key does not say whether it was under /posts/, and the site answers at both."""
+    end = "" if PurePath(key).suffix[1:].isalpha() else "/"
+    paths = [f"/{key}{end}", f"/posts/{key}{end}"]
+    return [quote(path) for path in paths if not addresses.is_reserved(unquote(path))]
+
+
+def _list_sizes() -> Counter[str]:
+    posts, zone = Publication.objects.public().posts().order_by(), timezone.get_default_timezone()
+    sizes = Counter({"/": 0})
+    for language, at in posts.values_list("language", "published_at").iterator():
+        sizes.update(["/", f"/languages/{language}/", listings.month_path(at.astimezone(zone))])
+    filed = posts.filter(topics__isnull=False).values_list("topics__kind", "topics__slug")
+    sizes.update(quote(f"/{kind}/{slug}/") for kind, slug in filed.iterator())
+    return sizes
+
+
+def _theme_files() -> set[str]:
+    """The theme's own static files, and all of those in THEME_DIR."""
+    return {
+        quote(settings.STATIC_URL + PurePath(name).as_posix())
+        for finder in finders.get_finders()
+        for name, storage in finder.list([".*"])
+        if name.startswith("public/") or settings.THEME_DIR in PurePath(storage.path(name)).parents
+    }

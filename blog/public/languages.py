@@ -1,0 +1,37 @@
+"""From an article's language tag to the theme's words, and to the language's own name."""
+
+from django.conf import settings
+from django.conf.locale import LANG_INFO
+from django.utils import translation
+
+_CHINESE = {"zh-cn": "简体中文", "zh-tw": "繁體中文", "zh": "中文"}
+
+
+def catalogue_for(tag: str) -> str:
+    """The language of the theme's own words: the nearest that it has, or else the site's."""
+    for candidate in (tag, settings.LANGUAGE_CODE):
+        try:
+            return translation.get_supported_language_variant(candidate.lower())
+        except LookupError:
+            continue
+    return "en"
+
+
+def name_of(tag: str) -> str:
+    """What a language's own readers call it. Variants without a name of their own show the tag."""
+    code = tag.lower()
+    if name := _CHINESE.get(code) or LANG_INFO.get(code, {}).get("name_local"):
+        return str(name)
+    if general := LANG_INFO.get(code.partition("-")[0], {}).get("name_local"):
+        return f"{general} ({tag})"
+    return f"中文 ({tag})" if code.startswith("zh-") else tag
+
+
+def direction_of(tag: str) -> str:
+    return "rtl" if tag.partition("-")[0] in settings.LANGUAGES_BIDI else "ltr"
+
+
+def same(one: str, other: str) -> bool:
+    """Whether two tags are for the same readers, as en and en-GB, or zh-CN and zh-Hans, are."""
+    first, second = (tag.lower().partition("-")[0] for tag in (one, other))
+    return first == second and (first != "zh" or catalogue_for(one) == catalogue_for(other))

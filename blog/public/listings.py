@@ -1,0 +1,80 @@
+"""The lists of posts: where each one is, and what is in it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from urllib.parse import quote
+
+from django.db.models import F
+from django.utils import timezone
+
+from blog import topics
+from blog.models import Publication
+from blog.models.publication import PublicationQuerySet
+
+PAGE_SIZE = 20
+FEED_FILES = ("feed.xml", "atom.xml")
+
+
+@dataclass(frozen=True)
+class Listing:
+    # "home", "languages", "categories", "tags" or "month".
+    kind: str
+    path: str
+    posts: PublicationQuerySet
+    language: str | None = None
+    month: datetime | None = None
+
+    def page_path(self, number: int) -> str:
+        return self.path if number == 1 else f"{self.path}page/{number}/"
+
+    def feed_paths(self) -> list[str]:
+        return [] if self.month else [self.path + name for name in FEED_FILES]
+
+
+def home() -> Listing:
+    return Listing("home", "/", _posts())
+
+
+def of_language(tag: str) -> Listing:
+    return Listing("languages", quote(f"/languages/{tag}/"), _posts(language=tag), language=tag)
+
+
+def of_topic(kind: str, slug: str) -> Listing:
+    """Each post comes with `topic_name`, the topic as that post spells it."""
+    posts = _posts(topics__kind=kind, topics__slug=slug).annotate(topic_name=F("topics__name"))
+    in_order = posts.order_by("-topics__published_at", "-topics__post_slug")
+    return Listing(kind, quote(f"/{kind}/{slug}/"), in_order)
+
+
+def of_month(year: int, month: int) -> Listing:
+    zone = timezone.get_default_timezone()
+    start = datetime(year, month, 1, tzinfo=zone)
+    end = datetime(year + month // 12, month % 12 + 1, 1, tzinfo=zone)
+    posts = _posts(published_at__gte=start, published_at__lt=end)
+    return Listing("month", month_path(start), posts, month=start)
+
+
+def month_path(day: datetime) -> str:
+    return f"/archive/{day.year:04}/{day.month:02}/"
+
+
+def holding(language: str, category: str, tags: Iterable[str], at: datetime) -> list[Listing]:
+    """Every list that has a post with these values."""
+    day = at.astimezone(timezone.get_default_timezone())
+    filed = [of_topic(label.kind, label.slug) for label in topics.labels_of(category, tags)]
+    return [home(), of_language(language), of_month(day.year, day.month), *filed]
+
+
+def neighbours(language: str, at: datetime, slug: str) -> dict[str, Any]:
+    """The `older` and the `newer` post in the same language, as far as a link needs them."""
+    posts = _posts(language=language).only("kind", "slug", "title")
+    older = posts.filter(published_at__lte=at).exclude(published_at=at, slug__gte=slug)
+    newer = posts.filter(published_at__gte=at).exclude(published_at=at, slug__lte=slug)
+    return {"older": older.first(), "newer": newer.last()}
+
+
+def _posts(**conditions: Any) -> PublicationQuerySet:
+    # The narrower bounds come first, because SQLite seeks by the first that it finds.
+    return Publication.objects.filter(**conditions).public().posts()

@@ -1,0 +1,27 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from blog.actors import Actor
+from blog.command import Exit, Report, ReportingCommand
+from blog.rebuild import rebuild_publications
+
+
+class Command(ReportingCommand):
+    help = "Render every published article again from its approved revision."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="Render, and write nothing.")
+
+    def report(self, **options: Any) -> Report:
+        dry_run = options["dry_run"]
+        result = rebuild_publications(Actor.system("rebuild_publications"), dry_run=dry_run)
+        lines = [f"{'Would rebuild' if dry_run else 'Rebuilt'}: {result.rebuilt}."]
+        if result.overtaken:
+            lines.append(f"Updated or withdrawn meanwhile: {result.overtaken}.")
+        lines += (
+            f"{slug}: left as it was. Its revision does not have the approved fingerprint."
+            for slug in result.unproven
+        )
+        return Report(asdict(result), lines, Exit.REFUSED if result.unproven else Exit.DONE)

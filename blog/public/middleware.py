@@ -1,0 +1,109 @@
+"""Stands before the readers' routes: answers from the cache, and says how long an answer holds."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from functools import lru_cache
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.urls import Resolver404, resolve
+from django.utils.http import parse_etags
+
+from blog.errors import describe
+from blog.public import pages, site, stamp
+from blog.public.page_cache import Page, PageCache
+
+logger = logging.getLogger(__name__)
+
+# Anyone can make up searches without end, and files are not rendered.
+_NEVER_STORED = {"search", "media"}
+
+
+class ReadersMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.cache = PageCache()
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        route = _readers_route(request.path_info, settings.ROOT_URLCONF)
+        if not route or request.method not in ("GET", "HEAD"):
+            return self.get_response(request)
+        request.get_host()  # Refuses a host that is not the site's, cached page or not.
+        try:
+            return self._answer(request, storable=route not in _NEVER_STORED)
+        except DatabaseError as error:
+            return _unavailable(error)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        ours = request.resolver_match and request.resolver_match.namespace == "public"
+        return _unavailable(error) if ours and isinstance(error, DatabaseError) else None
+
+    def _answer(self, request: HttpRequest, *, storable: bool) -> HttpResponseBase:
+        # The stored routes read no query string, so junk in one makes no new entry.
+        path, before = request.path_info, _read_stamp()
+        response: HttpResponseBase
+        if before and storable and (page := self.cache.get(path, before.key)):
+            response = HttpResponse(page.body, headers=page.headers)
+            return _finish(request, response, before)
+
+        with site.remembered(before.key if before else None):
+            response = self.get_response(request)
+        if response.status_code >= 500:
+            return response
+        # What readers get depends on no cookie and no Accept-Language.
+        del response["Vary"]
+        unchanged = before and (after := stamp.read()) and after.key == before.key
+        if isinstance(response, HttpResponse) and response.status_code == 200:
+            response["ETag"] = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
+            if before and unchanged and storable:
+                self.cache.put(path, before.key, Page(dict(response.headers), response.content))
+        return _finish(request, response, before if unchanged else None)
+
+
+@lru_cache(maxsize=4096)
+def _readers_route(path: str, urlconf: str) -> str | None:
+    try:
+        match = resolve(path, urlconf)
+    except Resolver404:
+        return None
+    return match.url_name if match.namespace == "public" else None
+
+
+def _read_stamp() -> stamp.Stamp | None:
+    """Read it again on a new connection where the database has restarted under the old one."""
+    try:
+        return stamp.read()
+    except DatabaseError:
+        if connection.in_atomic_block or not connection.connection or connection.is_usable():
+            raise
+    connection.close()
+    return stamp.read()
+
+
+def _finish(
+    request: HttpRequest, response: HttpResponseBase, valid: stamp.Stamp | None
+) -> HttpResponseBase:
+    """Say how long others may keep the response, and spare the body where they have it."""
+    lifetime = settings.PUBLIC_MAX_AGE if valid else 0
+    if valid and valid.seconds_to_expiry is not None:
+        lifetime = min(lifetime, int(valid.seconds_to_expiry))
+    control = f"public, max-age={lifetime}, must-revalidate" if lifetime > 0 else "no-cache"
+    response["Cache-Control"] = control
+    # Dates are not compared: a withdrawal changes a list and leaves no later date on it.
+    if response.status_code == 200 and (held := request.META.get("HTTP_IF_NONE_MATCH")):
+        etag = response["ETag"]
+        if {etag, f"W/{etag}", "*"} & set(parse_etags(held)):
+            response = HttpResponse(status=304, headers={"ETag": etag, "Cache-Control": control})
+            del response["Content-Type"]
+    return response
+
+
+def _unavailable(error: DatabaseError) -> HttpResponse:
+    logger.error("Readers get 503: %s", describe(error))
+    if not connection.in_atomic_block:
+        connection.close()
+    return pages.unavailable()

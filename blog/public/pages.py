@@ -1,0 +1,79 @@
+"""Renders a template in the theme. Nothing of the visitor goes in, so everyone gets one page."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils import timezone, translation
+
+from blog.public import languages, site
+from blog.validation import language_tag
+
+# Set in `request.META` while pages are rendered for a host that can neither search nor subscribe.
+STATIC_COPY = "presstime.static_copy"
+
+
+@contextmanager
+def speaking(language: str | None) -> Iterator[None]:
+    """Use the theme's words in this language, or the site's, and the site's time zone."""
+    catalogue = languages.catalogue_for(language or settings.LANGUAGE_CODE)
+    with translation.override(catalogue), timezone.override(None):
+        yield
+
+
+def render_page(
+    request: HttpRequest,
+    template: str,
+    context: Mapping[str, Any],
+    *,
+    language: str | None = None,
+    status: int = 200,
+) -> HttpResponse:
+    """Render a template that extends "public/base.html"."""
+    surroundings = _surroundings(site.current(), language, live=STATIC_COPY not in request.META)
+    with speaking(language):
+        html = render_to_string(template, {**surroundings, **context})
+    return HttpResponse(html, status=status, headers={"Content-Language": surroundings["language"]})
+
+
+def unavailable() -> HttpResponse:
+    """The answer while the database or the storage cannot be read. It needs neither."""
+    with speaking(None):
+        html = render_to_string("public/503.html", _surroundings(site.Site(), None, live=False))
+    return HttpResponse(
+        html, status=503, headers={"Cache-Control": "no-store", "Retry-After": "30"}
+    )
+
+
+def _surroundings(about: site.Site, language: str | None, *, live: bool) -> dict[str, Any]:
+    tag = language_tag(language or settings.LANGUAGE_CODE)
+    catalogue = languages.catalogue_for(tag)
+    is_multilingual = len(about.languages) > 1
+    return {
+        "site": about,
+        "language": tag,
+        "direction": languages.direction_of(tag),
+        "navigation": [
+            link for link in about.links if not link.language or languages.same(link.language, tag)
+        ],
+        "site_languages": [
+            {"tag": other, "name": languages.name_of(other)}
+            for other in (about.languages if is_multilingual else ())
+        ],
+        # Where the language of this page has a list and feeds of its own.
+        "home": f"/languages/{tag}/" if is_multilingual and language in about.languages else "/",
+        "search_language": tag if catalogue != languages.catalogue_for("") else "",
+        "can_search": live,
+        "subscribe_url": _subscribe_url(live=live),
+    }
+
+
+def _subscribe_url(*, live: bool) -> str:
+    if not settings.EMAIL_ENABLED:
+        return ""
+    if settings.SUBSCRIPTIONS_URL != settings.SITE_URL:
+        return f"{settings.SUBSCRIPTIONS_URL}/subscribe/"
+    return "/subscribe/" if live else ""

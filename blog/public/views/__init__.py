@@ -1,0 +1,1 @@
+"""The readers' routes. Each starts from `Publication.objects.public()`."""

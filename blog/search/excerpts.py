@@ -1,0 +1,51 @@
+"""Shows a reader where the words of a query are."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+
+from django.utils.safestring import SafeString, mark_safe
+
+from blog.search.query import Part, Query
+from blog.search.terms import fold
+from blog.words import UNSPACED
+
+
+def highlight(text: str, query: Query) -> SafeString:
+    """The text as HTML, with each match in a `<mark>`."""
+    pieces, done = [], 0
+    for match in _matches(text, query):
+        start, end = match.span()
+        pieces += [escape(text[done:start]), f"<mark>{escape(text[start:end])}</mark>"]
+        done = end
+    return mark_safe("".join([*pieces, escape(text[done:])]))
+
+
+def excerpt(text: str, query: Query) -> SafeString:
+    """A few lines around the first match, highlighted."""
+    text = text.strip()
+    first = next((match.start() for match in _matches(text, query)), 0)
+    is_unspaced = len(re.findall(f"[{UNSPACED}]", text[first : first + 100])) > 20
+    width = 120 if is_unspaced else 240
+    start = max(0, first - width // 4)
+    if start:
+        start = max(start, text.find(" ", start, min(first, start + 20)) + 1)
+    end = start + width
+    if end < len(text) and (gap := text.rfind(" ", end - 20, end)) > 0:
+        end = gap
+    return highlight(("…" if start else "") + text[start:end] + "…" * (end < len(text)), query)
+
+
+def _matches(text: str, query: Query) -> Iterator[re.Match[str]]:
+    # Folded a character at a time, so that a place in the result is the same place in the text.
+    table = {ord(c): folded for c in set(text) if len(folded := fold(c)) == 1 and folded != c}
+    longest_first = sorted(query.parts, key=lambda part: -len(part.text))
+    return re.finditer("|".join(map(_pattern, longest_first)) or "(?!)", text.translate(table))
+
+
+def _pattern(part: Part) -> str:
+    if not part.is_word:
+        return part.text
+    # Punctuation and spaces end a word, and so does a Chinese character.
+    ending = "[a-z0-9]*" if part.is_prefix else "(?![a-z0-9])"
+    return f"(?<![a-z0-9]){part.text}{ending}"
