@@ -7,10 +7,8 @@ from urllib.parse import unquote
 
 from batches.sources.config import FILE, Config
 from batches.sources.tree import BadFile, Tree
-from blog.assets import stored_name
+from blog.assets import MAX_BYTES, stored_name
 from blog.content import FILE_NAME
-
-MAX_ATTACHMENT_BYTES = 100_000_000
 
 
 class Attachments:
@@ -52,7 +50,7 @@ class Attachments:
             path = PurePosixPath(file)
             if file == FILE or any(part.startswith(".") for part in path.parts):
                 raise BadFile(f"{file} is hidden or private, and is never published.")
-            data = self._tree.read(file, MAX_ATTACHMENT_BYTES)
+            data = self._tree.read(file, MAX_BYTES)
             # An exported file keeps its name, because fingerprints cover it.
             is_stored = re.fullmatch(FILE_NAME, path.name) and path.stem == self._tree.hashes[file]
             name = self._names[file] = path.name if is_stored else stored_name(data, path.name)
@@ -64,5 +62,5 @@ class Attachments:
             advice = " Addresses belong in `references`." if "://" in target else ""
             raise BadFile(f"there is no file {target} in the batch folder.{advice}")
         if file not in self._tree.hashes:
-            self._tree.read(file, MAX_ATTACHMENT_BYTES)
+            self._tree.read(file, MAX_BYTES)
         return file

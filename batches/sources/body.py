@@ -31,10 +31,10 @@ class Converter:
 
     def convert(self, entry: Entry) -> None:
         source = entry.source
-        # A body past the limit is refused by validation, and is not worth the work.
+        if not entry.fields.exact:
+            dialects.convert(self._page(entry))
         if len(source.text) <= MAX_LENGTH["body"]:
             if not entry.fields.exact:
-                dialects.convert(self._page(entry))
                 entry.change(summary=entry.content.summary.strip() or opening.summary_in(source))
             retarget(source, lambda link: self._target(entry, link))
         entry.change(body=source.text, cover=self._cover(entry))
@@ -44,10 +44,14 @@ class Converter:
     def _page(self, entry: Entry) -> dialects.Page:
         def find_post(name: str) -> tuple[str, str] | None:
             post = self._directory.named(name, entry)
-            return post and (_address(post), post.content.title)
+            return post and (_address(post), post.content.title[: MAX_LENGTH["title"]])
 
         own = entry.fields.document.fields
-        variables = {f"page.{key}": value for key, value in own.items() if isinstance(value, str)}
+        variables = {
+            f"page.{key}": value
+            for key, value in own.items()
+            if isinstance(value, str) and len(value) <= MAX_LENGTH["title"]
+        }
         return dialects.Page(
             entry.source,
             report=lambda line, message: _report(entry, line, message),

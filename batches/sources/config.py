@@ -59,9 +59,15 @@ def _folder(text: str) -> str:
     return path
 
 
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value
+
+
 _Language = Annotated[str, AfterValidator(_language)]
 _Folder = Annotated[str, AfterValidator(_folder)]
-_Count = Annotated[int, Field(ge=0, le=10**9)]
+_Count = Annotated[int, Field(ge=0, le=10**9), BeforeValidator(_not_a_flag)]
 _Pattern = Annotated[str, AfterValidator(old_urls.checked)]
 _OneOrMore = BeforeValidator(_listed)
 
@@ -127,6 +133,14 @@ class Config(BaseModel):
             raise ValueError("a time is repeated")
         return tuple(sorted(times))
 
+    @field_validator("folders")
+    @classmethod
+    def _no_stray_zone(cls, folders: dict[str, str]) -> dict[str, str]:
+        # Any other key that strays below [folders] fails as a language. "UTC" passes for one.
+        if "timezone" in folders:
+            raise ValueError("`timezone` belongs at the top of the file, above [folders]")
+        return folders
+
     @field_validator("old_url", mode="before")
     @classmethod
     def _for_every_folder(cls, value: Any) -> Any:
@@ -136,9 +150,9 @@ class Config(BaseModel):
 def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
     """The settings that are right, and the problems of the rest. None: no posts can be found."""
     try:
-        if not (name := tree.find(FILE)):
+        if not tree.resolve(FILE).is_file():
             raise BadFile(f'there is none in {tree.root}. Create it with one line: id = "my-batch"')
-        text = decode(tree.read(FILE if (tree.root / FILE).exists() else name, MAX_FILE_BYTES))
+        text = decode(tree.read(FILE, MAX_FILE_BYTES))
         values = load_toml(text)
     except (BadFile, Unreadable) as error:
         return None, [Problem("file", str(error), file=FILE)]

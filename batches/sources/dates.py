@@ -11,13 +11,14 @@ _EXAMPLE = "Write it as 2027-03-14, or 2027-03-14 09:30 +08:00."
 _CHINESE_DAY = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]")
 # dateutil reads GMT+8 as POSIX does, eight hours behind. People mean ahead.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)")
+_NAME_AFTER_OFFSET = re.compile(r"(?<=[-+]\d{4}) [A-Z]{3,5}$")
 _DATE_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/_](\d\d?)[-/_](\d\d?)(?=$|[-/_. ])")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2, 1)  # noqa: DTZ001
 
 
 def parse_date(typed: str, zone: ZoneInfo) -> datetime:
     """The moment, in `zone` unless it has an offset. Raises ValueError, with the cause."""
-    text = unicodedata.normalize("NFKC", typed[:100]).strip()
+    text = _NAME_AFTER_OFFSET.sub("", unicodedata.normalize("NFKC", typed[:100]).strip())
     text = _NAME_BEFORE_OFFSET.sub(" ", _CHINESE_DAY.sub(r"\1-\2-\3 ", text))
     year_first = bool(re.match(r"\d{4}", text))
     try:

@@ -44,8 +44,12 @@ class Directory:
             return self._beside(path, reader)
         # Most old addresses hold the day and the name, so they are known without a pattern.
         name = _letters(PurePosixPath(_alias_key(path)).name.removesuffix(".html"))
-        return self._by_alias.get(_alias_key(target)) or _only(
-            self._by_day.get(f"{day_in(path)}/{name}", {}), reader
+        # Hugo's default is the file's own path, such as /blog/name/.
+        ending = _bare(path).strip("/")
+        return (
+            self._by_alias.get(_alias_key(target))
+            or _only(self._by_day.get(f"{day_in(path)}/{name}", {}), reader)
+            or _only(self._by_ending.get(ending, {}) if "/" in ending else {}, reader)
         )
 
     def _beside(self, path: str, reader: Entry) -> Entry | None:

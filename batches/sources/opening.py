@@ -27,7 +27,8 @@ def take_title(source: Source, title: str) -> str:
     opens = not source.text[: heading.start()].strip()
     if title.strip() and not (opens and text == title.strip()):
         return title
-    source.apply([Edit(*heading.span(), "")])
+    if opens or heading["level"] in ("#", None):
+        source.apply([Edit(*heading.span(), "")])
     return text
 
 

@@ -12,7 +12,7 @@ import yaml
 
 from blog.errors import Refused
 
-MAX_FILE_BYTES = 5_000_000
+MAX_FILE_BYTES = 10_000_000
 MAX_DEPTH = 20
 MAX_VALUES = 10_000
 
@@ -25,9 +25,12 @@ _CLOSING = {
     ";;;": re.compile(r"^;;;[ \t]*$", re.MULTILINE),
 }
 _JSON_OBJECT = re.compile(r'\s*(?=\{\s*["}])')
-_UNOPENED = re.compile(r"\s*[A-Za-z_]\w*:\s")
+_UNOPENED = {"---": re.compile(r"\s*[A-Za-z_]\w*:\s"), ";;;": re.compile(r'\s*"')}
 _UNOPENED_KEY = re.compile(r"^(?:title|date):\s", re.MULTILINE | re.IGNORECASE)
-_KEY_AT_LINE_START = re.compile(r"""[ \t{\[]*["']?([\w-]+)["']?[ \t]*[:=.\]]""")
+_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+"""
+_KEY_AT_LINE_START = re.compile(rf"[ \t{{\[]*+({_KEY})[:=.\]]")
+# tomllib's time and memory grow with the square of the parts of one dotted key.
+_LONG_DOTTED_KEY = re.compile(rf"(?m)(?:^|[{{\[,])[ \t]*+(?:{_KEY}\.[ \t]*+){{{MAX_DEPTH + 1}}}")
 _YAML = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -75,7 +78,7 @@ def parse(data: bytes) -> Document:
         end = start + _json(text[start:], _line_at(text, start))[1]
         return _document(text, "{", start, end, end)
     # Hexo lets the opening line be left out.
-    for mark, begins in (("---", _UNOPENED), (";;;", re.compile(r'\s*"'))):
+    for mark, begins in _UNOPENED.items():
         closing = _CLOSING[mark].search(text) if begins.match(text) else None
         if closing and (mark == ";;;" or _UNOPENED_KEY.search(text, 0, closing.start())):
             return _document(text, mark, 0, closing.start(), closing.end())
@@ -83,6 +86,8 @@ def parse(data: bytes) -> Document:
 
 
 def load_toml(text: str, first_line: int = 1) -> dict[str, Any]:
+    if deep := _LONG_DOTTED_KEY.search(text):
+        raise _too_deep(first_line + text.count("\n", 0, deep.start()))
     try:
         return tomllib.loads("\n" * (first_line - 1) + text)
     except RecursionError:
@@ -100,7 +105,7 @@ def load_toml(text: str, first_line: int = 1) -> dict[str, Any]:
 def key_lines(text: str, first_line: int = 1) -> dict[str, int]:
     """The line on which each key first stands; the least indented, where it has several."""
     found = [
-        (len(line) - len(line.lstrip()), number, match[1])
+        (len(line) - len(line.lstrip()), number, match[1].strip(" \t\"'"))
         for number, line in enumerate(text.split("\n"), first_line)
         if (match := _KEY_AT_LINE_START.match(line))
     ]
@@ -220,7 +225,8 @@ def _table(items: list[tuple[Any, int]]) -> dict[str, Any]:
 
 def _as_typed(value: Any, line: int, *, depth: int, budget: list[int]) -> Value:
     # Counted here, after aliases are expanded: a few lines of YAML can stand for billions.
-    budget[0] -= 1
+    # A long text counts as one value for each 1,000 characters.
+    budget[0] -= 1 + (len(value) // 1000 if isinstance(value, str) else 0)
     if budget[0] < 0:
         raise _too_many(line)
     if isinstance(value, dict | list) and depth >= MAX_DEPTH:

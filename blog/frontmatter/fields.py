@@ -31,6 +31,7 @@ class Fields:
         self.problems: list[Problem] = []
         self._entries: dict[str, tuple[str, Value, int]] = {}
         self._read: set[str] = set()
+        self._spelled: dict[str, str] = {}
         for key, value in document.fields.items():
             line = document.lines[key]
             if earlier := self._entries.get(_plain(key)):
@@ -55,8 +56,11 @@ class Fields:
                 self._entries[dotted if wanted in self._entries else wanted] = (dotted, value, line)
 
     def first(self, *names: str) -> str:
-        """The first of these keys that has a value; else the first."""
-        return next((name for name in names if self.peek(name)), names[0])
+        """The first of these keys that has a value; else the first, by which `report` knows it."""
+        found = next((name for name in names if self.peek(name)), names[0])
+        if len(names) > 1:
+            self._spelled[names[0]] = found
+        return found
 
     def peek(self, name: str) -> Value:
         return self._entries.get(_plain(name), ("", "", 0))[1]
@@ -91,7 +95,7 @@ class Fields:
         return str(self.peek(name)).strip().lower() in _TRUTH
 
     def report(self, name: str, message: str, *, warning: bool = False) -> None:
-        key, _, line = self._entries.get(_plain(name), (name, "", 1))
+        key, _, line = self._entries.get(_plain(self._spelled.get(name, name)), (name, "", 1))
         self.problems.append(Problem(key, f"line {line}: {message}", warning))
 
     def report_unread(self) -> None:
@@ -111,7 +115,7 @@ def read_content(fields: Fields) -> Content:
     cover = fields.first("cover", "image", "social_image", "hero_image", "featured_image")
     if isinstance(fields.peek(cover), dict):
         fields.open_table(cover, prefix="cover")
-        cover = fields.first("cover_image", "cover_src", "cover_path", "cover_url")
+        cover = fields.first("cover", "cover_image", "cover_src", "cover_path", "cover_url")
     category, *more = _category(fields) or [""]
     plain = str if fields.exact else _without_markup
     return Content(
@@ -143,7 +147,7 @@ def _kind(fields: Fields) -> str:
 
 
 def _authors(fields: Fields) -> Iterator[str]:
-    name = fields.first("author", "authors", "byline")
+    name = fields.first("byline", "author", "authors")
     for author in _flat(fields.value(name)):
         named = author.get("name") if isinstance(author, dict) else author
         if not isinstance(named, str):

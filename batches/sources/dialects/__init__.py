@@ -2,6 +2,7 @@
 
 from batches.sources.dialects import admonitions, attributes, markup, tags
 from batches.sources.dialects.page import Page
+from blog.validation import MAX_LENGTH
 
 __all__ = ["Page", "convert"]
 
@@ -9,4 +10,6 @@ __all__ = ["Page", "convert"]
 def convert(page: Page) -> None:
     # Tags come first, because some of them become admonitions.
     for dialect in (tags, admonitions, attributes, markup):
-        dialect.convert(page)
+        # A body past the limit is refused by validation, and is not worth the work.
+        if len(page.source.text) <= MAX_LENGTH["body"]:
+            dialect.convert(page)
