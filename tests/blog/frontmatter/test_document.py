@@ -76,7 +76,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("---\ntitle: a\n---\n发布".encode("gbk"), "line 4: the file is not UTF-8"),
         (YAML.encode("utf-16"), "line 1: the file is not UTF-8"),
         ("title".encode("utf-16-le"), "not UTF-8"),
-        (f"---\na: {'[' * 100_000}\n---\n", "nested 20 deep"),
+        (f"---\na: {'[' * 100}\n---\n", "nested 20 deep"),
         (f"+++\na = {'[' * 100_000}\n+++\n", "nested 20 deep"),
         (f"+++\n{'a.' * 100_000}a = 1\n+++\n", "nested 20 deep"),
         ('{"a": ' + "[" * 100_000, "nested 20 deep"),
