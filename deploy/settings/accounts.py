@@ -1,4 +1,4 @@
-"""Who may sign in, and what they may do."""
+"""Who may sign in, what they may do, and how much they may send."""
 
 from datetime import timedelta
 
@@ -30,3 +30,6 @@ AXES_LOCKOUT_CALLABLE = "blog.accounts.views.locked_out"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 AXES_VERBOSE = False
+
+# A body has up to 1,000,000 characters, and JSON or a form spends up to 12 bytes on each.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32_000_000

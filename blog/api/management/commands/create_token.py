@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.management.base import CommandParser
+
+from blog import validation
+from blog.actors import Actor
+from blog.api.models import Token
+from blog.command import Report, ReportingCommand
+from blog.errors import Invalid, Refused
+
+
+class Command(ReportingCommand):
+    help = "Print a new API token, which has its user's rights and no more."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--name", default="", help="What it is for; shown in the admin.")
+
+    def report(self, **options: Any) -> Report:
+        username, name = options["username"], options["name"]
+        if problems := list(validation.text_problems("--name", [name], 100)):
+            raise Invalid(*problems)
+        user = User.objects.filter(username=username, is_active=True).first()
+        if user is None:
+            raise Refused(f"There is no active user “{username}”. Add one in the admin first.")
+        secret = Token(user=user, name=name).issue(Actor.system("create_token"))
+        return Report({"username": username, "token": secret}, [secret])

@@ -1,0 +1,97 @@
+"""Reading, creating and saving articles."""
+
+import dataclasses
+from uuid import UUID
+
+from django.http import Http404, HttpRequest
+from ninja import Query, Router, Status
+
+from blog import lifecycle, readiness, validation
+from blog.api import schemas
+from blog.api.v1 import listing, requests
+from blog.api.v1.auth import Bearer, actor_of, user_of
+from blog.api.v1.errors import answers
+from blog.content import Content
+from blog.errors import Invalid, errors_in
+from blog.models import Article
+from blog.rules import Rules
+
+router = Router(tags=["articles"])
+
+WRITING = (400, 403, 413, 422)
+CHANGING = (*WRITING, 404, 409)
+
+_GROUP_WRITES = {"create_group", "schedule_together"}
+
+
+@router.get("/articles", response=answers(schemas.Page, 422))
+def list_articles(request: HttpRequest, search: Query[listing.Search]) -> schemas.Page:
+    """The articles that you may read, the last changed first."""
+    return listing.page(Article.objects.visible_to(user_of(request)), search)
+
+
+@router.post("/articles", response=answers(schemas.Article, *WRITING, status=201))
+def create(request: HttpRequest, body: requests.Create) -> Status[schemas.Article]:
+    """Create a draft."""
+    article = lifecycle.create(actor_of(request), fields=body.given(), write_id=body.write_id)
+    return Status(201, schemas.Article.of(article))
+
+
+@router.get("/articles/{uuid:id}", response=answers(schemas.Article, 404))
+def read(request: HttpRequest, id: UUID) -> schemas.Article:
+    return schemas.Article.of(Article.objects.visible_to(user_of(request)).get(pk=id))
+
+
+@router.put("/articles/{uuid:id}", response=answers(schemas.Article, *CHANGING))
+def save(request: HttpRequest, id: UUID, body: requests.Edit) -> schemas.Article:
+    """Change the working copy. Any difference voids the approval and cancels the schedule."""
+    article = lifecycle.save(
+        actor_of(request),
+        article_id=id,
+        version=body.version,
+        fields=body.given(),
+        write_id=body.write_id,
+    )
+    return schemas.Article.of(article)
+
+
+@router.post("/groups", response=answers(schemas.Group, *WRITING, status=201))
+def create_group(request: HttpRequest, body: requests.CreateGroup) -> Status[schemas.Group]:
+    """Create a translation group as drafts, one in each of `languages`: all of them, or none."""
+    articles = lifecycle.create_group(
+        actor_of(request),
+        members=[member.given() for member in body.articles],
+        languages=body.languages,
+        write_id=body.write_id,
+    )
+    return Status(201, schemas.Group.of(articles))
+
+
+@router.get("/writes/{write_id}", response=answers(schemas.Article | schemas.Group, 404))
+def result_of_a_write(request: HttpRequest, write_id: str) -> schemas.Article | schemas.Group:
+    """What one of your own writes answered, whatever has happened since."""
+    found = lifecycle.result_of(actor_of(request), write_id)
+    if found is None:
+        raise Http404
+    receipt, articles = found
+    if receipt.action in _GROUP_WRITES:
+        return schemas.Group.of(articles)
+    return schemas.Article.of(articles[0])
+
+
+@router.post(
+    "/preview", response=answers(schemas.Preview, 400, 413, 422), auth=Bearer(note_use=False)
+)
+def preview(request: HttpRequest, body: requests.Draft) -> schemas.Preview:
+    """Render content and run the checks on it. Nothing is stored."""
+    content = validation.normalise(Content().updated(body.given()))
+    content = dataclasses.replace(content, slug=content.slug or "untitled")
+    if unstorable := validation.validate(content):
+        raise Invalid(*unstorable)
+    prepared, problems = readiness.assess(content, Rules())
+    return schemas.Preview(
+        html=prepared.rendered.html,
+        words=prepared.rendered.words,
+        errors=schemas.Problem.each(errors_in(problems)),
+        warnings=schemas.Problem.each(problem for problem in problems if problem.warning),
+    )
