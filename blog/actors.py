@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from blog.errors import Forbidden
 from blog.models import Article, AuditEvent
+from blog.models.article import ArticleQuerySet
 
 if TYPE_CHECKING:
     from datetime import datetime
@@ -65,6 +66,10 @@ class Actor:
         """The right that this actor needs to edit this article."""
         own = article.owner_id == self.user_id
         return Right.WRITE if own and not self.has(Right.WRITE_ANY) else Right.WRITE_ANY
+
+    def articles(self) -> ArticleQuerySet:
+        """Those that this actor may read."""
+        return Article.objects.visible_to(self.user) if self.user else Article.objects.all()
 
     def event(self, action: str, at: "datetime", **facts: Any) -> AuditEvent:
         """An unsaved audit event in this actor's name."""

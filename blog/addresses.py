@@ -13,7 +13,7 @@ SLUG = r"[-\w]+"
 
 _RESERVED = re.compile(
     r"(admin|api|media|static|preview|subscribe|unsubscribe|categories|tags|languages)(/.*)?"
-    r"|archive(/\d{4}/\d{2})?|page/\d+|posts|search|healthz|metrics"
+    r"|archive(/\d{4}/\d{2}(/page/\d+)?)?|page/\d+|posts|search|healthz|metrics"
     r"|(feed|atom|sitemap(-.*)?)\.xml|robots\.txt|",
     re.DOTALL,
 )

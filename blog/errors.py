@@ -1,7 +1,9 @@
 """The expected ways in which a request is turned down, and a safe account of unexpected ones."""
 
+import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import Error as DatabaseError
@@ -78,4 +80,6 @@ def describe(error: BaseException) -> str:
         return f"database: {kind} ({code})" if code else f"database: {kind}"
     if isinstance(error, OSError):
         return f"system: {kind} ({error.strerror})" if error.strerror else f"system: {kind}"
-    return f"unexpected {kind}"
+    frames = traceback.extract_tb(error.__traceback__)
+    place = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
+    return f"unexpected {kind}{place}"

@@ -27,7 +27,7 @@ from blog.lifecycle.review import approve, send_back, submit
 from blog.lifecycle.scheduling import amend, schedule, schedule_together, set_expiry, unschedule
 from blog.lifecycle.timed import expire, publish_slots, return_to_draft
 from blog.lifecycle.trashing import restore, trash
-from blog.lifecycle.writes import forget_old_writes, result_of
+from blog.lifecycle.writes import result_of
 from blog.lifecycle.writing import create, create_group, discard_changes, restore_revision, save
 
 __all__ = [
@@ -37,7 +37,6 @@ __all__ = [
     "create_group",
     "discard_changes",
     "expire",
-    "forget_old_writes",
     "plans",
     "publish",
     "publish_slots",

@@ -39,6 +39,7 @@ class Change:
         self.after = copy.copy(before)
         self.after.version += 1
         self.is_new = False
+        self.slug_is_derived = False
         self.details: dict[str, Any] = {}
 
         # The open slot as it was read. Without an outcome it stays open, at the new version.

@@ -36,8 +36,7 @@ def begin(
         actor.require(Right.CREATE)
         change = Change.creating(action, actor.user_id)
         return edit(actor, change, fields or {})
-    visible = Article.objects.visible_to(actor.user) if actor.user else Article.objects.all()
-    article = visible.get(pk=article_id)
+    article = actor.articles().get(pk=article_id)
     if article.version != version:
         raise Conflict(article, version or 0)
     if bool(article.trashed_at) != in_trash:
@@ -60,7 +59,7 @@ def edit(actor: Actor, change: Change, fields: Fields, avoid: Sequence[str] = ()
         raise Invalid(*problems)
     if not content.slug:
         slug = reservations.free_slug(content, change.after.pk, avoid)
-        content = dataclasses.replace(content, slug=slug)
+        content, change.slug_is_derived = dataclasses.replace(content, slug=slug), True
     change.write(content, actor.user_id)
     if change.is_edit:
         if not change.is_new:

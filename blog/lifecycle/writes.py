@@ -56,6 +56,10 @@ def write(
             raise
         try:
             return _commit(actor, changes, now, receipt, named)
+        except Invalid:
+            # An address is taken. Where nobody chose it, the next free one will do.
+            if not (attempts_left and any(change.slug_is_derived for change in changes)):
+                raise
         except (Conflict, IntegrityError):
             # Someone got in between. Deciding again, from the version that the actor saw,
             # either names the real cause or finds that only a group member had moved.
@@ -73,10 +77,6 @@ def result_of(actor: Actor, write_id: str) -> tuple[WriteReceipt, list[Article]]
         return None
     revisions = (Revision.objects.get(id=pk, version=version) for pk, version in receipt.results)
     return receipt, [revision.instance for revision in revisions]
-
-
-def forget_old_writes(now: datetime) -> None:
-    WriteReceipt.objects.filter(created_at__lt=now - WriteReceipt.KEPT).delete()
 
 
 def _commit(

@@ -113,6 +113,7 @@ class Migration(migrations.Migration):
                 (
                     "owner",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -593,6 +594,30 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="article",
+            index=models.Index(fields=["status", "-updated_at", "-id"], name="article_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(fields=["owner", "-updated_at", "-id"], name="article_by_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("trashed_at__isnull", False)),
+                fields=["-updated_at", "-id"],
+                name="article_in_trash",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
+            index=models.Index(
+                condition=models.Q(("scheduled_at__isnull", False)),
+                fields=["scheduled_at", "id"],
+                name="article_waiting",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
             index=models.Index(
                 condition=models.Q(("review", ""), _negated=True),
                 fields=["review"],
@@ -690,6 +715,10 @@ class Migration(migrations.Migration):
                 fields=("translation_group", "language"),
                 name="article_one_per_language_in_group",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="auditevent",
+            index=models.Index(fields=["slug"], name="audit_slug"),
         ),
         migrations.AddIndex(
             model_name="auditevent",

@@ -102,6 +102,7 @@ class Article(models.Model):
         null=True,
         related_name="+",
         verbose_name=_("owner"),
+        db_index=False,
     )
     last_writer = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
@@ -129,6 +130,18 @@ class Article(models.Model):
         indexes = [
             models.Index(fields=["slug"], name="article_slug"),
             models.Index(fields=["-updated_at", "-id"], name="article_recent"),
+            models.Index(fields=["status", "-updated_at", "-id"], name="article_by_status"),
+            models.Index(fields=["owner", "-updated_at", "-id"], name="article_by_owner"),
+            models.Index(
+                fields=["-updated_at", "-id"],
+                name="article_in_trash",
+                condition=Q(trashed_at__isnull=False),
+            ),
+            models.Index(
+                fields=["scheduled_at", "id"],
+                name="article_waiting",
+                condition=Q(scheduled_at__isnull=False),
+            ),
             models.Index(fields=["review"], name="article_in_review", condition=~Q(review="")),
             models.Index(
                 fields=["expires_at"],

@@ -41,6 +41,7 @@ class AuditEvent(models.Model):
         verbose_name_plural = _("audit trail")
         default_permissions = ("view",)
         indexes = [
+            models.Index(fields=["slug"], name="audit_slug"),
             models.Index(fields=["plan"], name="audit_plan", condition=~Q(plan="")),
             models.Index(fields=["run"], name="audit_run", condition=~Q(run="")),
         ]

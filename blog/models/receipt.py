@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
@@ -25,3 +25,7 @@ class WriteReceipt(models.Model):
 
     def __str__(self) -> str:
         return self.write_id
+
+    @classmethod
+    def forget_old(cls, now: datetime) -> None:
+        cls.objects.filter(created_at__lt=now - cls.KEPT).delete()

@@ -16,10 +16,10 @@ if "ENV_FILE" in os.environ or Path(".env").is_file():
     with Path(os.environ.get("ENV_FILE", ".env")).open(encoding="utf-8-sig") as _file:
         env.read_env(_file)
 
-DATA_DIR = Path(env.str("DATA_DIR", "var")).resolve()
+DATA_DIR = Path(env.str("DATA_DIR", "") or "var").resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SITE_URL: str = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL: str = env.str("SITE_URL", "").rstrip("/") or "http://127.0.0.1:8000"
 STORAGE_URL: str = env.str("STORAGE_URL", "")
 
 
