@@ -1,0 +1,101 @@
+"""Who goes out on which day. Given the same queue and policy, every machine picks the same."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from django.utils.translation import gettext as _
+
+from batches.daily.days import Day
+from batches.daily.models import Policy, QueueEntry
+from blog.models import Status
+
+# One article, or one translation group where the policy requires languages.
+Unit = tuple[QueueEntry, ...]
+
+_READ = (
+    *("slug", "title", "language", "translation_group", "category", "version", "status"),
+    *("approved_fingerprint", "trashed_at", "owner"),
+)
+
+
+@dataclass(frozen=True)
+class Pick:
+    day: Day
+    at: datetime
+    unit: Unit
+
+
+def entries() -> list[QueueEntry]:
+    """The queue in order, with what picking needs of each article, which is not its text."""
+    own = [field.name for field in QueueEntry._meta.fields]
+    read = QueueEntry.objects.select_related("article")
+    return list(read.only(*own, *(f"article__{name}" for name in _READ)))
+
+
+def obstacle(entry: QueueEntry) -> str:
+    """Why the article itself cannot be picked; empty where it can."""
+    article = entry.article
+    if article.trashed_at:
+        return _("It is in the trash.")
+    if article.status != Status.DRAFT:
+        return _("It has been scheduled or published by other means.")
+    if not article.approved_fingerprint:
+        return _("It was edited, and must be approved again.")
+    return entry.failure if entry.failed_version == article.version else ""
+
+
+def units_of(queue: Iterable[QueueEntry], languages: Collection[str]) -> list[Unit]:
+    """What can be picked, in order. A group stands where its first member does."""
+    ready = [entry for entry in queue if not obstacle(entry)]
+    if not languages:
+        return [(entry,) for entry in ready]
+    groups: dict[object, list[QueueEntry]] = defaultdict(list)
+    for entry in ready:
+        if entry.article.language in languages:
+            groups[entry.article.translation_group or entry.pk].append(entry)
+    return [tuple(members) for members in groups.values() if len(members) == len(languages)]
+
+
+def project(days: Iterable[Day], queue: Sequence[QueueEntry]) -> Iterator[tuple[Day, list[Pick]]]:
+    """Each day with its picks, as if the days before it had been fixed with theirs."""
+    taken: set[UUID] = set()
+    lanes = None
+    for day in days:
+        if lanes is None or lanes.policy != day.policy:
+            lanes = _Lanes(day.policy, [entry for entry in queue if entry.pk not in taken])
+        picks = lanes.fill(day)
+        taken.update(entry.pk for pick in picks for entry in pick.unit)
+        yield day, picks
+
+
+class _Lanes:
+    """The queue, split into a lane for each category of the mix and one for all the others."""
+
+    def __init__(self, policy: Policy, queue: Sequence[QueueEntry]) -> None:
+        self.policy = policy
+        self.mix: dict[str, int] = {name.casefold(): n for name, n in policy.categories.items()}
+        self.lanes: dict[str | None, deque[tuple[int, Unit]]] = defaultdict(deque)
+        for place, unit in enumerate(units_of(queue, policy.languages)):
+            # A translation's category may be translated too, so any member's will do.
+            names = (entry.article.category.casefold() for entry in unit)
+            self.lanes[next((n for n in names if n in self.mix), None)].append((place, unit))
+
+    def fill(self, day: Day) -> list[Pick]:
+        """Seat the foremost units that the mix has room for. A short category leaves a gap."""
+        room = {None: len(day.seats) - sum(self.mix.values()), **self.mix}
+        picks = []
+        for at in day.seats:
+            # An article never takes a time that had passed before it joined the queue.
+            heads = [
+                (lane[0][0], name)
+                for name, lane in self.lanes.items()
+                if lane and room[name] and all(entry.queued_at <= at for entry in lane[0][1])
+            ]
+            if heads:
+                name = min(heads, key=lambda head: head[0])[1]
+                room[name] -= 1
+                picks.append(Pick(day, at, self.lanes[name].popleft()[1]))
+        return picks

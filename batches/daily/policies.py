@@ -1,0 +1,104 @@
+"""Setting the queue's rhythm."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo, available_timezones
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from batches import slot_times
+from batches.daily.days import MAX_LEAD
+from batches.daily.models import Policy
+from blog import clock, validation
+from blog.actors import Actor, Right
+from blog.content import Content
+from blog.errors import Invalid, Problem, Refused
+
+MAX_SEATS = 100
+
+
+def latest() -> Policy | None:
+    return Policy.objects.order_by("version").last()
+
+
+def earliest_start(timezone: str, now: datetime) -> date:
+    """Today for the first version; for a later one, tomorrow in its zone and the last one's."""
+    today = slot_times.day_of(now, ZoneInfo(timezone))
+    if previous := latest():
+        return max(today, slot_times.day_of(now, previous.zone)) + timedelta(days=1)
+    return today
+
+
+def set_policy(
+    actor: Actor,
+    *,
+    timezone: str,
+    times: Collection[time],
+    start_date: date,
+    weekdays: Collection[int] = slot_times.EVERY_DAY,
+    per_time: int = 1,
+    lead: timedelta = timedelta(hours=1),
+    categories: Mapping[str, int] | None = None,
+    languages: Sequence[str] = (),
+    after_version: int | None = None,
+) -> Policy:
+    """Add a version, for the days from `start_date` that are not fixed yet.
+
+    Without weekdays the queue rests. `after_version` is the latest version that the actor saw.
+    """
+    actor.require(Right.SCHEDULE)
+    now, previous = clock.now(), latest()
+    if after_version is None:
+        after_version = previous.version if previous else 0
+    policy = Policy(
+        version=after_version + 1,
+        start_date=start_date,
+        timezone=timezone,
+        weekdays=sorted(set(weekdays)),
+        times=sorted({wall.strftime("%H:%M") for wall in times}),
+        per_time=per_time,
+        lead_minutes=lead // timedelta(minutes=1),
+        categories=dict(categories or {}),
+        languages=list(dict.fromkeys(map(validation.language_tag, languages))),
+        actor=actor.name,
+        created_at=now,
+    )
+    if problems := list(_problems(policy, now)):
+        raise Invalid(*problems)
+    try:
+        with transaction.atomic():
+            policy.save(force_insert=True)
+            actor.event("queue.policy", now, details={"policy": policy.version}).save()
+    except IntegrityError:
+        raise Refused(
+            _("Someone else has changed the policy meanwhile. Look at it again.")
+        ) from None
+    return policy
+
+
+def _problems(policy: Policy, now: datetime) -> Iterator[Problem]:
+    if policy.timezone not in available_timezones():
+        yield Problem("timezone", _("Expected a time zone such as Asia/Shanghai."))
+    elif not 0 <= (policy.start_date - (first := earliest_start(policy.timezone, now))).days < 3660:
+        message = _("This version can start from %(date)s, and within ten years.")
+        yield Problem("start_date", message % {"date": first.isoformat()})
+    if not slot_times.EVERY_DAY.issuperset(policy.weekdays):
+        yield Problem("weekdays", _("Weekdays go from 0, Monday, to 6."))
+    seats = len(policy.times) * policy.per_time
+    if not 1 <= seats <= MAX_SEATS:
+        yield Problem(
+            "times", _("A day must have from 1 to %(most)d articles.") % {"most": MAX_SEATS}
+        )
+    if not 0 <= policy.lead_minutes <= MAX_LEAD // timedelta(minutes=1):
+        yield Problem(
+            "lead", _("The lead time is at most %(days)d days.") % {"days": MAX_LEAD.days}
+        )
+    counts = policy.categories.values()
+    if min(counts, default=0) < 0 or sum(counts) > seats:
+        message = _("The mix must add up to no more than the %(seats)d articles of a day.")
+        yield Problem("categories", message % {"seats": seats})
+    for language in policy.languages:
+        for problem in validation.validate(Content(language=language)):
+            if problem.field == "language":
+                yield Problem("languages", problem.message)

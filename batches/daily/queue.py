@@ -1,0 +1,103 @@
+"""Adding to the queue, taking from it, and changing its order."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Max, Min
+from django.utils.translation import gettext as _
+
+from batches.daily.models import Policy, QueueEntry
+from blog import clock
+from blog.actors import Actor, Right
+from blog.errors import Conflict, Invalid, Problem, Refused
+from blog.models import Article, Status
+
+MAX_ENTRIES = 5_000
+
+
+def add(actor: Actor, *, article_id: UUID, version: int, before: UUID | None = None) -> QueueEntry:
+    """Queue an approved draft: last, or ahead of the article `before`."""
+    actor.require(Right.SCHEDULE)
+    article = actor.articles().get(pk=article_id)
+    if article.version != version:
+        raise Conflict(article, version)
+    if article.status != Status.DRAFT or article.trashed_at:
+        raise Invalid(Problem("status", _("Only a draft that is not scheduled can be queued.")))
+    if not article.is_approved:
+        raise Invalid(Problem("status", _("This version is not approved.")))
+    now = clock.now()
+    with transaction.atomic():
+        _lock()
+        if QueueEntry.objects.filter(pk=article_id).exists():
+            raise Refused(_("It is in the queue already."))
+        if QueueEntry.objects.count() >= MAX_ENTRIES:
+            raise Refused(_("The queue holds at most %(most)d articles.") % {"most": MAX_ENTRIES})
+        entry = QueueEntry.objects.create(article=article, position=_room(before), queued_at=now)
+        _audit(actor, "queue.add", article, now, version=version)
+    return entry
+
+
+def move(actor: Actor, *, article_id: UUID, before: UUID | None) -> None:
+    """Put the article ahead of another, or last. Naming a neighbour survives others' changes."""
+    actor.require(Right.SCHEDULE)
+    with transaction.atomic():
+        _lock()
+        entry = _entry(actor, article_id)
+        QueueEntry.objects.filter(pk=article_id).update(position=_room(before))
+        _audit(actor, "queue.move", entry.article, clock.now(), before=before and str(before))
+
+
+def remove(actor: Actor, *, article_id: UUID) -> None:
+    actor.require(Right.SCHEDULE)
+    with transaction.atomic():
+        entry = _entry(actor, article_id)
+        # Where a day has just been fixed with it, the editor must hear that it still goes out.
+        if not QueueEntry.objects.filter(pk=article_id).delete()[0]:
+            raise _gone()
+        _audit(actor, "queue.remove", entry.article, clock.now())
+
+
+def put_back(articles: Sequence[Article], now: datetime) -> None:
+    """Give the front of the queue, in this order, to articles whose fixed slots have just ended."""
+    if articles:
+        QueueEntry.objects.filter(pk__in=[article.pk for article in articles]).delete()
+        front = (QueueEntry.objects.aggregate(first=Min("position"))["first"] or 0) - len(articles)
+        QueueEntry.objects.bulk_create(
+            QueueEntry(article=article, position=position, queued_at=now)
+            for position, article in enumerate(articles, front)
+        )
+
+
+def _lock() -> None:
+    """Editors change the order one at a time, by locking the first policy, which never changes."""
+    if not Policy.objects.select_for_update(no_key=True).order_by("version").first():
+        raise Refused(_("The queue has no policy yet. Set its days and times first."))
+
+
+def _room(before: UUID | None) -> int:
+    """Free a position, by shifting those from `before` on."""
+    if before is None:
+        return (QueueEntry.objects.aggregate(last=Max("position"))["last"] or 0) + 1
+    neighbour = QueueEntry.objects.filter(pk=before).first()
+    if neighbour is None:
+        raise _gone()
+    QueueEntry.objects.filter(position__gte=neighbour.position).update(position=F("position") + 1)
+    return neighbour.position
+
+
+def _entry(actor: Actor, article_id: UUID) -> QueueEntry:
+    own = QueueEntry.objects.filter(pk=article_id, article__in=actor.articles())
+    if entry := own.select_related("article").first():
+        return entry
+    raise _gone()
+
+
+def _gone() -> Refused:
+    return Refused(_("That article is no longer in the queue. Its day may have been fixed."))
+
+
+def _audit(actor: Actor, action: str, article: Article, now: datetime, **details: object) -> None:
+    facts = {"article": article, "slug": article.slug, "fingerprint": article.approved_fingerprint}
+    actor.event(action, now, details=details, **facts).save()

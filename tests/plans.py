@@ -1,0 +1,45 @@
+"""Sealed batches and a daily queue for tests, made of articles from the factories."""
+
+from datetime import date, time, timedelta
+
+from batches import recording
+from batches.daily import policies, queue
+from blog import clock
+from blog.lifecycle import plans
+from blog.rules import Rules
+from tests.factories import SYSTEM, approved, seen
+
+
+def sealed_batch(due, *, id="spring", times=(), timezone="UTC", **rules):
+    """A batch with an article for each of `due`, {slug: time}. Returns the articles in order."""
+    rules = Rules(**rules)
+    changes = [
+        plans.enlist(
+            SYSTEM,
+            **seen(approved(slug=slug)),
+            promise=plans.Promise(plan=id, due_at=at, rules=rules),
+        )
+        for slug, at in due.items()
+    ]
+    planned = [recording.Planned(c.after.pk, c.content, c.after.scheduled_at) for c in changes]
+    with recording.sealed(id, planned, timezone=timezone, times=times, rules=rules):
+        return plans.commit(SYSTEM, changes, clock.now())
+
+
+def daily_policy(**settings):
+    """Two articles each day at nine in Hong Kong, fixed an hour ahead, from 5 January 2027."""
+    usual = {
+        "timezone": "Asia/Hong_Kong",
+        "times": [time(9)],
+        "per_time": 2,
+        "start_date": date(2027, 1, 5),
+        "lead": timedelta(hours=1),
+    }
+    return policies.set_policy(SYSTEM, **usual | settings)
+
+
+def queued(*slugs, **fields):
+    articles = [approved(slug=slug, **fields) for slug in slugs]
+    for article in articles:
+        queue.add(SYSTEM, **seen(article))
+    return articles
