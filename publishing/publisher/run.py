@@ -1,0 +1,176 @@
+"""One pass, in order: expire, look for a hold, fix the queue's days, publish, journal.
+
+Nearly every pass has nothing to do, so what loads the renderer or the signature library is
+imported where there is work for it.
+"""
+
+import logging
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, datetime
+
+from batches.daily import days
+from blog import clock
+from blog.actors import Actor
+from blog.content import digest
+from blog.errors import Conflict, Refused, describe
+from blog.models import Slot, WriteReceipt
+from publishing import heartbeat, pauses
+from publishing.models import Heartbeat, Pause
+from publishing.publisher import agenda, preflight
+from publishing.publisher.report import PassReport, Verdict
+from publishing.recovery import holds, journal
+
+logger = logging.getLogger("publishing.publisher")
+
+
+def run_pass(
+    *,
+    batch: str | None = None,
+    day: date | None = None,
+    dry_run: bool = False,
+    expect: str | None = None,
+) -> PassReport:
+    """Publish what is due: everywhere, in one batch, or on one day of the queue.
+
+    It raises nothing. The report says what was done, refused, and could not be done.
+    """
+    started = time.monotonic()
+    this = _Pass(plan=days.batch_id(day) if day else batch, day=day, dry_run=dry_run)
+    report = this.run(expect)
+    # A pass over one batch is no evidence that the rest are being seen to.
+    if not (dry_run or this.plan or expect):
+        _leave_heartbeat(report, time.monotonic() - started)
+    logger.log(logging.ERROR if report.exit else logging.INFO, "%s", report.summary())
+    return report
+
+
+def look_ahead(until: datetime) -> PassReport:
+    """Judge every slot up to `until` as a pass would, and write nothing."""
+    return _Pass(dry_run=True, until=until).run()
+
+
+class _Pass:
+    def __init__(
+        self,
+        *,
+        dry_run: bool,
+        plan: str | None = None,
+        day: date | None = None,
+        until: datetime | None = None,
+    ) -> None:
+        self.plan, self.day, self.until, self.dry_run = plan, day, until, dry_run
+        self.report = PassReport(run=uuid.uuid4().hex[:12], dry_run=dry_run)
+        self.actor = Actor.system("publisher", self.report.run)
+
+    def run(self, expect: str | None = None) -> PassReport:
+        try:
+            skew = clock.skew()
+            self.report.skew = skew.total_seconds()
+            preflight.require_clocks_agree(skew)
+            preflight.require_migrated()
+            self.now = clock.running()
+            self.start = self.now()
+            self.paused = pauses.paused_plans()
+            self.report.paused = Pause.SITE in self.paused
+            if self.dry_run:
+                self._rehearse()
+            else:
+                self._perform(expect)
+        except Refused as refusal:
+            self.report.refusal = describe(refusal)
+        except Exception as error:
+            self.report.failures.append(describe(error))
+        return self.report
+
+    def _rehearse(self) -> None:
+        slots, picks = self._foresee()
+        self._work_through(slots)
+        for pick in picks:
+            self.report.note(
+                [pick], Verdict.PAUSED if self.report.paused else Verdict.WOULD_PUBLISH
+            )
+        holds.require_clear(record=False)
+
+    def _perform(self, expect: str | None) -> None:
+        expected = None
+        if expect:
+            expected = {_identity(slot) for part in self._foresee() for slot in part}
+            if (seen := self.report.fingerprint) != expect:
+                raise Refused(f"plan: expected fingerprint {expect}, saw {seen}")
+        self._expire()
+        holds.require_clear()
+        if self.day or not self.plan:
+            self._fix_days()
+        slots = agenda.due(self.start, self.plan)
+        if expected is not None:
+            whole = (u for u in agenda.units_of(slots) if expected.issuperset(map(_identity, u)))
+            slots = [slot for unit in whole for slot in unit]
+        self._work_through(slots)
+        journal.catch_up()
+        WriteReceipt.forget_old(self.start)
+
+    def _foresee(self) -> tuple[list[Slot], list[Slot]]:
+        """The slots that the pass has before it, and those that fixing the queue would add."""
+        until = days.end_of(self.day) if self.day else self.until or self.start
+        slots = agenda.due(until, self.plan)
+        picks = [s for s in days.foreseen_slots(self.start, until) if self.plan in (None, s.plan)]
+        self.report.fingerprint = digest(sorted(map(_identity, [*slots, *picks])))
+        return slots, picks
+
+    def _expire(self) -> None:
+        for pk in agenda.expired(self.start).values_list("pk", flat=True):
+            from blog import lifecycle
+
+            with self.report.skipping(f"article {pk}"), suppress(Conflict):
+                # Read one by one: an expiry also ends the slots of the article's group.
+                if article := agenda.expired(self.start).filter(pk=pk).first():
+                    lifecycle.expire(self.actor, article=article, now=self.now())
+                    self.report.expired += 1
+
+    def _fix_days(self) -> None:
+        with self.report.skipping("daily queue"):
+            for day in days.settle(self.actor, self.start, paused=self.report.paused):
+                if self.day in (None, day.date) and not self.report.paused:
+                    from batches.daily import fixing
+
+                    try:
+                        if fixing.fix(self.actor, day, self.start):
+                            self.report.fixed_days.append(day.date.isoformat())
+                    except Refused:
+                        self.report.lost_claims += 1
+                        return
+
+    def _work_through(self, slots: Sequence[Slot]) -> None:
+        if slots:
+            from publishing.publisher.dispatch import Dispatch
+
+            # Looking ahead is about the content, so it sees past a pause.
+            paused = () if self.until else self.paused
+            Dispatch(self.actor, self.report, self.now, paused).work_through(slots)
+
+
+def _identity(slot: Slot) -> tuple[float, str, str, str]:
+    return slot.due_at.timestamp(), slot.slug, slot.plan, slot.fingerprint
+
+
+def _leave_heartbeat(report: PassReport, duration: float) -> None:
+    counts = report.counts
+    recorded = heartbeat.record(
+        Heartbeat.PUBLISHER,
+        run=report.run,
+        exit_code=report.exit,
+        duration=duration,
+        error="; ".join(report.errors[:5]),
+        skew=report.skew,
+        stopped_batches=report.stopped_batches,
+        add={
+            "published_total": counts["published"],
+            "returns_total": counts["returned_to_draft"],
+            "conflicts_total": counts["conflicts"],
+        },
+    )
+    if not recorded:
+        report.failures.append("database: the heartbeat could not be written")

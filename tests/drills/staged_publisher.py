@@ -1,0 +1,50 @@
+"""`publish_due` in a process of its own, with a clock, a starting barrier and a fatal statement.
+
+python -m tests.drills.staged_publisher [--now ISO] [--barrier] [--die-at TEXT --nth N]
+"""
+
+import argparse
+import os
+import signal
+import sys
+from contextlib import nullcontext
+from datetime import datetime
+
+import django
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--now", type=datetime.fromisoformat)
+    parser.add_argument("--barrier", action="store_true")
+    parser.add_argument("--die-at")
+    parser.add_argument("--nth", type=int, default=1)
+    options = parser.parse_args()
+
+    django.setup()
+    from django.core.management import call_command
+    from django.db import connection
+
+    import publishing.publisher.judgement  # noqa: F401 - loaded before the barrier, for a close race
+    from blog import clock
+
+    def watch(execute, sql, *rest):
+        if options.die_at and options.die_at in sql:
+            options.nth -= 1
+            if not options.nth:
+                os.kill(os.getpid(), signal.SIGKILL)
+        return execute(sql, *rest)
+
+    if options.barrier:
+        sys.stdout.write("ready\n")
+        sys.stdout.flush()
+        sys.stdin.readline()
+    with (
+        clock.frozen(options.now) if options.now else nullcontext(),
+        connection.execute_wrapper(watch),
+    ):
+        call_command("publish_due", "--json")
+
+
+if __name__ == "__main__":
+    main()
