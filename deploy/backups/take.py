@@ -1,0 +1,97 @@
+"""Takes a backup while the site runs."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC
+from pathlib import Path
+from zipfile import ZipFile
+
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from batches import signing
+from blog import clock
+from blog.errors import Refused
+from deploy import schema
+from deploy.backups import keys, rows
+from deploy.backups.archive import Manifest, Table, Writer, verified
+
+# A session is a credential, and to lose one costs only a sign-in.
+TABLES_LEFT_OUT = {"django_session"}
+# Zips on their way to being imported, which are deleted within a day.
+FOLDERS_LEFT_OUT = {"uploads/"}
+_DATED = re.compile(r"presstime-\d{8}T\d{6}Z\.zip")
+
+
+def dated_name() -> str:
+    return f"presstime-{clock.now().astimezone(UTC):%Y%m%dT%H%M%S}Z.zip"
+
+
+def prune(folder: Path, *, keep: int, newest: Path) -> list[Path]:
+    """Delete all but the latest dated backups. A file with any other name is left alone."""
+    others = sorted(p for p in folder.iterdir() if _DATED.fullmatch(p.name) and p != newest)
+    old = others[: max(len(others) + 1 - keep, 0)]
+    for path in old:
+        path.unlink()
+    return old
+
+
+def take(path: Path, *, with_keys: bool = True) -> Manifest:
+    """Write the archive and read it back. It gets its name only once it has been verified."""
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".backup-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            with ZipFile(file, "w") as container:
+                _write(Writer(container), with_keys=with_keys)
+            file.flush()
+            os.fsync(descriptor)
+        with verified(Path(draft)) as archive:
+            manifest = archive.manifest
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    return manifest
+
+
+def _write(writer: Writer, *, with_keys: bool) -> None:
+    tables = {}
+    taken_at, public_key = clock.now(), signing.public_key()
+    with rows.snapshot() as alias:
+        if not (migrations := schema.applied(alias)):
+            raise Refused("schema: the database is empty. Check DATA_DIR and DATABASE_URL.")
+        schema.require_known(migrations, "the database")
+        for table, model in schema.tables_after(migrations).items():
+            if table not in TABLES_LEFT_OUT:
+                count = writer.add(f"database/{table}.jsonl", rows.dump(model, alias))
+                tables[table] = Table(columns=list(rows.columns(model)), rows=count)
+    # A file is stored before the rows that name it and never changes, so a listing made after
+    # the snapshot has every file that the snapshot needs.
+    for name in _stored():
+        try:
+            file = default_storage.open(name)
+        except FileNotFoundError:
+            continue  # An import that failed has just cleaned up.
+        with file:
+            writer.add(f"storage/{name}", file.chunks())
+    for name, key in keys.generated().items() if with_keys else ():
+        writer.add(f"keys/{name}", [key])
+    writer.finish(
+        Manifest(
+            taken_at=taken_at,
+            database=connection.vendor,
+            public_key=public_key,
+            migrations=migrations,
+            tables=tables,
+            members=writer.hashes,
+        )
+    )
+
+
+def _stored(folder: str = "") -> Iterator[str]:
+    folders, files = default_storage.listdir(folder)
+    yield from (folder + name for name in sorted(files))
+    for name in sorted(folders):
+        if (inner := f"{folder}{name}/") not in FOLDERS_LEFT_OUT:
+            yield from _stored(inner)
