@@ -6,7 +6,6 @@ METRICS_TOKEN: str = env.str("METRICS_TOKEN", "")
 
 ALERT_EMAIL: list[str] = [address.strip() for address in env.list("ALERT_EMAIL", default=[])]
 ALERT_WEBHOOK_URL: str = env.str("ALERT_WEBHOOK_URL", "")
-ALERT_WEBHOOK_SECRET: str = env.str("ALERT_WEBHOOK_SECRET", "")
 PING_URL: str = env.str("PING_URL", "")
 
 LOOK_AHEAD_DAYS: int = env.int("LOOK_AHEAD_DAYS", 7)

@@ -1,0 +1,69 @@
+"""What waits for a person, gathered from each part's own records. Each ends when dealt with."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Count, Min, OuterRef, Subquery
+
+from blog.models import Article, Review, Slot
+from blog.models.slot import EDITOR_PLAN
+from publishing.models import Heartbeat
+from publishing.outbox import standing
+from publishing.outbox.models import Delivery, Kind, State
+from publishing.recovery import holds
+from publishing.watch import ahead
+from publishing.watch.conditions import Condition, article_page, batch_page, stamp
+
+OUTBOX_BEHIND = timedelta(minutes=30)
+_OUTBOX_PAGE = "/admin/outbox/delivery/"
+
+
+def wanted(last_pass: Heartbeat | None, now: datetime) -> Iterator[Condition]:
+    if hold := holds.current():
+        yield Condition("held", {"cause": hold.get_cause_display()})
+    for batch in sorted(last_pass.stopped_batches if last_pass else ()):
+        yield Condition("stopped_batch", batch=batch, link=batch_page(batch))
+    yield from _returned()
+    yield from _outbox_troubles()
+    if not hold:
+        yield from _outbox_behind(now)
+    yield from _mirror()
+    yield from ahead.remembered()
+
+
+def _returned() -> Iterator[Condition]:
+    last_plan = Slot.objects.filter(article=OuterRef("pk")).order_by("-pk").values("plan")[:1]
+    articles = Article.objects.filter(review=Review.RETURNED, trashed_at=None)
+    for pk, plan in articles.order_by("updated_at").values_list("pk", Subquery(last_plan)):
+        yield Condition(
+            "returned", {"article": str(pk)}, str(pk), _batch_of(plan), article_page(pk)
+        )
+
+
+def _outbox_troubles() -> Iterator[Condition]:
+    for trouble in standing.troubles():
+        kind = "site_check" if trouble.kind == Kind.CHECK else f"{trouble.state}_send"
+        facts = {"what": trouble.kind, "count": trouble.count, "cause": trouble.detail}
+        link = f"{_OUTBOX_PAGE}?state__exact={trouble.state}"
+        subject = f"{trouble.kind}:{trouble.plan}"
+        yield Condition(kind, facts, subject, _batch_of(trouble.plan), link)
+
+
+def _outbox_behind(now: datetime) -> Iterator[Condition]:
+    # Each public change has one row of this kind, which waits for no other.
+    first = Kind.MIRROR if settings.MIRROR_ENABLED else Kind.CHECK
+    untried = Delivery.objects.filter(
+        state=State.PENDING, kind=first, attempts=0, due_at__lt=now - OUTBOX_BEHIND
+    ).aggregate(count=Count("pk"), since=Min("created_at"))
+    if untried["count"]:
+        facts = untried | {"since": stamp(untried["since"])}
+        yield Condition("outbox_behind", facts, link=_OUTBOX_PAGE)
+
+
+def _mirror() -> Iterator[Condition]:
+    yield from ()
+
+
+def _batch_of(plan: str | None) -> str:
+    return "" if not plan or plan.startswith(EDITOR_PLAN) else plan
