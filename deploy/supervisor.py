@@ -24,7 +24,7 @@ class Job:
         return int((now - self.second) // MINUTE)
 
 
-JOBS = (Job("publish_due", 0, 300), Job("deliver", 10, 1800), Job("watch", 40, 240))
+JOBS = (Job("publish_due", 0, 300), Job("deliver", 10, 1200), Job("watch", 40, 240))
 
 
 class Supervisor:

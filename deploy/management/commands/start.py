@@ -1,0 +1,56 @@
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import Error as DatabaseError
+from django.db import connections
+
+from batches import samples
+from blog.accounts import administrators
+from blog.errors import Refused, SystemFailure, describe
+from deploy import schema, server
+from deploy.supervisor import Supervisor
+
+
+class Command(BaseCommand):
+    help = "Run a whole site: migrate, make the first admin, serve, and run the timers' jobs."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        server.add_address_arguments(parser)
+        parser.add_argument("--sample", action="store_true", help="Import the sample batch.")
+
+    def handle(self, *, host: str, port: int, sample: bool, **options: Any) -> None:
+        server.require_free(host, port)
+        address = server.local_address(host, port)
+        # Links and the site check follow the port, unless the site has an address of its own.
+        if not os.environ.get("SITE_URL"):
+            settings.SITE_URL = os.environ["SITE_URL"] = address
+        try:
+            self._prepare(sample=sample)
+        except (Refused, SystemFailure, DatabaseError, OSError) as error:
+            raise CommandError(describe(error)) from error
+        connections.close_all()
+
+        self.stdout.write(f"Site:  {address}/\nAdmin: {address}/admin/\nStop it with Ctrl-C.")
+        self.stdout.flush()
+        supervisor = Supervisor([sys.executable, sys.argv[0]], os.environ)
+        sys.exit(supervisor.run("serve", f"--host={host}", f"--port={port}", "--verbosity=0"))
+
+    def _prepare(self, *, sample: bool) -> None:
+        schema.require_known(schema.applied(), "the database")
+        call_command("migrate", interactive=False, verbosity=0)
+        if admin := administrators.create_first():
+            self.stdout.write(
+                f"Sign in as {admin.username} with the password {admin.password}\n"
+                "It is shown only this once. `reset_admin` makes a new one."
+            )
+        if sample and samples.install():
+            self.stdout.write("Imported the sample batch.")
+        # A pass that fails has said why, and is no reason to keep the site down.
+        with suppress(SystemExit):
+            call_command("publish_due", stdout=io.StringIO())
