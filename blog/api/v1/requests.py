@@ -16,6 +16,8 @@ from blog.content import FIELDS
 
 MAX_GROUP = 50
 
+_DRAFT = {"title": "Hello", "body": "The first words."}
+
 
 class Parser(ninja.parser.Parser):
     def parse_body(self, request: HttpRequest) -> Any:
@@ -37,6 +39,11 @@ def _instant(value: object) -> datetime:
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Version = Annotated[int, Field(ge=1, lt=2**31, description="The version that you last saw.")]
 Language = Annotated[str, Field(max_length=35)]
+
+
+def _example(**body: Any) -> ConfigDict:
+    """A body for the reference page that works as it stands."""
+    return ConfigDict(json_schema_extra={"example": body})
 
 
 class _Body(BaseModel):
@@ -76,20 +83,22 @@ class Fields(_Body):
 
 
 class Draft(Fields):
-    title: str = Field(examples=["Hello"])
-    body: str = Field(description="Markdown.", examples=["The first words."])
+    model_config = _example(**_DRAFT)
+
+    title: str
+    body: str = Field(description="Markdown.")
 
 
 class Write(_Body):
     write_id: str = Field(
         description="Yours to choose, and new for each write: a UUID will do.",
         json_schema_extra={"pattern": "^[A-Za-z0-9_.:-]{1,100}$"},
-        examples=["first-draft-1"],
+        examples=["a-new-id-1"],
     )
 
 
 class Create(Draft, Write):
-    pass
+    model_config = _example(write_id="first-draft-1", **_DRAFT)
 
 
 class Step(Write):
@@ -98,6 +107,8 @@ class Step(Write):
 
 class Edit(Fields, Step):
     """Fields that are left out stay as they are."""
+
+    model_config = _example(write_id="first-edit-1", version=1, body="Better words.")
 
     @model_validator(mode="before")
     @classmethod

@@ -1,0 +1,161 @@
+"""Between a Markdown file with the images beside it, and an article's fields."""
+
+import dataclasses
+import os
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from blog import assets, frontmatter, storage, validation
+from blog.api import schemas
+from blog.api.client.handoff import Digests
+from blog.content import FILE_NAME, digest
+from blog.errors import Invalid, Problem, errors_in
+from blog.frontmatter import links
+
+# Where pull puts an article's files, beside its Markdown file.
+MEDIA = "media"
+
+# Neither `C:` nor `file:` is an address that a reader could follow, so both count as paths.
+_ELSEWHERE = re.compile(r"(?!file:)[a-z][a-z0-9+.-]+:|//|[#?]", re.IGNORECASE)
+_STORED = re.compile(rf"/?{MEDIA}/({FILE_NAME})")
+_PAGES = {"", ".md", ".markdown", ".html", ".htm"}
+
+
+@dataclass(frozen=True)
+class Local:
+    fields: dict[str, Any]
+    # The `id` in its front matter, or "".
+    article_id: str
+    # Each local file that it uses, by the name that the site will store it under.
+    files: dict[str, Path]
+    digests: Digests
+    warnings: list[Problem]
+
+
+def text_of(article: schemas.Article, downloaded: Collection[str]) -> tuple[str, list[str]]:
+    """The article as a file that links to the downloaded files, and its foreign links."""
+    foreign = []
+
+    def localise(link: links.Link) -> str | None:
+        path, suffix = _split(link.target)
+        stored = _STORED.fullmatch(path)
+        if stored and path.startswith("/"):
+            return f"{MEDIA}/{stored[1]}{suffix}" if stored[1] in downloaded else None
+        if not _ELSEWHERE.match(link.target):
+            foreign.append(link.target)
+        return None
+
+    content = article.content
+    cover = f"{MEDIA}/{content.cover}" if content.cover in downloaded else content.cover
+    content = dataclasses.replace(content, cover=cover, body=links.rewrite(content.body, localise))
+    return frontmatter.write(content, id=str(article.id)), sorted(set(foreign))
+
+
+def read(
+    source: Path, data: bytes, foreign_links: Collection[str], folders: Sequence[Path] = ()
+) -> Local:
+    """What `data`, as the file `source`, says. `folders` may hold images too. Raises Invalid."""
+    try:
+        document = frontmatter.parse(data)
+    except frontmatter.Unreadable as error:
+        raise Invalid(Problem("", str(error), file=source.name)) from None
+    keys = frontmatter.Fields(document)
+    content = frontmatter.read_content(keys)
+    article_id = keys.text("id").strip()
+    keys.report_unread()
+
+    finder = _Finder(source.parent, folders, foreign_links)
+    body = links.rewrite(content.body, finder.retarget, document.body_line)
+    content = dataclasses.replace(content, body=body, cover=finder.cover(content.cover))
+    problems = [dataclasses.replace(p, file=source.name) for p in keys.problems + finder.problems]
+    if errors := errors_in(problems):
+        raise Invalid(*errors)
+
+    fields = validation.normalise(content).as_fields()
+    # Left out of the file, these two are the site's to choose, and then stay as it chose.
+    for name in ("slug", "language"):
+        if not getattr(content, name).strip():
+            del fields[name]
+    digests = Digests(source=storage.sha256(data), fields=digest(fields))
+    return Local(fields, article_id, finder.files, digests, problems)
+
+
+class _Finder:
+    """Finds the files that one source links to, and only inside the folders that it is given."""
+
+    def __init__(self, home: Path, folders: Sequence[Path], foreign: Collection[str]) -> None:
+        self._home = home
+        self._roots = [*folders, home]
+        self._foreign = set(foreign)
+        self._names: dict[Path, str] = {}
+        self.problems: list[Problem] = []
+
+    @property
+    def files(self) -> dict[str, Path]:
+        return {name: path for path, name in self._names.items()}
+
+    def cover(self, target: str) -> str:
+        if not target or _ELSEWHERE.match(target) or re.fullmatch(FILE_NAME, target):
+            return target
+        try:
+            return self._name(target)
+        except LookupError as cause:
+            self.problems.append(Problem("cover", f"“{target}” {cause}"))
+            return target
+
+    def retarget(self, link: links.Link) -> str | None:
+        path, suffix = _split(link.target)
+        is_page = not link.embedded and Path(path).suffix.lower() in _PAGES
+        if is_page or _ELSEWHERE.match(link.target):
+            return None
+        if link.target in self._foreign:
+            if link.embedded:
+                cause = f"came from the site, and stays as it is. To upload it, write ./{path}."
+                self._report(link, cause, warning=True)
+            return None
+        try:
+            return f"/media/{self._name(path)}{suffix}"
+        except LookupError as cause:
+            self._report(link, str(cause), warning=not link.embedded)
+            return None
+
+    def _name(self, target: str) -> str:
+        stored = _STORED.fullmatch(target)
+        # The second is a pulled file that has been deleted here. The site has them both.
+        if stored and (target.startswith("/") or not (self._home / target).exists()):
+            return stored[1]
+        path = self._find(target)
+        if path not in self._names:
+            if path.stat().st_size > assets.MAX_BYTES:
+                raise LookupError(f"has more than {assets.MAX_BYTES:,} bytes.")
+            self._names[path] = assets.stored_name(path.read_bytes(), path.name)
+        return self._names[path]
+
+    def _find(self, target: str) -> Path:
+        spellings = dict.fromkeys([target, unquote(target), unquote(target).replace("\\", "/")])
+        starts = self._roots if target.startswith("/") else [self._home]
+        candidates = (start / text.lstrip("/") for text in spellings for start in starts)
+        # Unlike Path.is_file, this takes a name that is too long for one that is not there.
+        path = next((c.resolve() for c in candidates if os.path.isfile(c)), None)  # noqa: PTH113
+        if path is None:
+            where = "in a folder given by --assets" if target.startswith("/") else "beside the file"
+            raise LookupError(f"was not found {where}.")
+        inside = [path.relative_to(root) for root in self._roots if path.is_relative_to(root)]
+        if not inside:
+            raise LookupError("is outside the file's folder. Allow its folder with --assets DIR.")
+        if all(any(part.startswith(".") for part in place.parts) for place in inside):
+            raise LookupError("is a hidden file, and those are never uploaded.")
+        return path
+
+    def _report(self, link: links.Link, cause: str, *, warning: bool) -> None:
+        self.problems.append(Problem("body", f"line {link.line}: “{link.target}” {cause}", warning))
+
+
+def _split(target: str) -> tuple[str, str]:
+    """A link's path, and its query and fragment."""
+    path = re.split(r"[?#]", target, maxsplit=1)[0]
+    return path, target[len(path) :]

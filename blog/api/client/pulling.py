@@ -1,0 +1,64 @@
+"""From the site to a local file. Local edits are never written over."""
+
+import re
+from pathlib import Path
+
+from blog import storage
+from blog.api import schemas
+from blog.api.client import handoff, local
+from blog.api.client.handoff import Base, HandOff
+from blog.api.client.outcome import Outcome, status_line
+from blog.api.client.remote import Remote
+from blog.content import FILE_NAME
+from blog.errors import Refused
+
+
+def pull(remote: Remote, slug: str, source: Path) -> Outcome:
+    with handoff.held(source, remote.site) as known:
+        if known.attempt:
+            raise Refused(f"A push of {source.name} is unsettled. Run push again first.")
+        article = remote.find(slug)
+        if article is None:
+            raise Refused(f"The site has no article “{slug}” that this token may read.")
+        base = known.base if source.exists() else None
+        if base and base.article_id != article.id:
+            raise Refused(f"{source.name} belongs to another article. Choose a file with --to.")
+        if base and base.fingerprint == article.fingerprint:
+            # Only its state has moved, so any local edits stand on this version as well.
+            known.model_copy(update={"base": Base.at(article, base.digests)}).save(source)
+            line = f"The site's text has not changed; {source.name} is left as it is."
+            return Outcome("unchanged", source, article, [line, status_line(article)])
+        _write(remote, article, source, base)
+    return Outcome("pulled", source, article, [f"Wrote {source.name}.", status_line(article)])
+
+
+def _write(remote: Remote, article: schemas.Article, source: Path, base: Base | None) -> None:
+    folder = source.parent / local.MEDIA
+    # Each becomes part of a path here, so its form is not left to the site.
+    names = [name for name in article.content.files() if re.fullmatch(FILE_NAME, name)]
+    stored = [name for name in names if _fetch(remote, article, folder / name)]
+    text, foreign_links = local.text_of(article, stored)
+    data = text.encode()
+    digests = local.read(source, data, foreign_links).digests
+    # Looked at last, because downloads take time and an editor may be open.
+    replaceable = {digests.source, base.digests.source if base else ""}
+    if source.exists() and storage.sha256(source.read_bytes()) not in replaceable:
+        raise Refused(
+            f"{source.name} has text that the site does not have, and is left as it is. Pull to "
+            "another file with --to NEW.md, carry your edits over, and push that."
+        )
+    handoff.write_durably(source, data)
+    agreed = Base.at(article, digests)
+    HandOff(site=remote.site, base=agreed, foreign_links=tuple(foreign_links)).save(source)
+
+
+def _fetch(remote: Remote, article: schemas.Article, path: Path) -> bool:
+    """Put one of the article's files at `path`, and say whether there is such a file."""
+    if path.exists():
+        if storage.sha256(path.read_bytes()) != path.name.partition(".")[0]:
+            raise Refused(f"{local.MEDIA}/{path.name} has been edited. Rename it, and pull again.")
+        return True
+    data = remote.download(article.id, path.name)
+    if data is not None:
+        handoff.write_durably(path, data)
+    return data is not None
