@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.core.checks import register
 from django.utils.translation import gettext_lazy as _
 
 
@@ -10,7 +11,8 @@ class OutboxConfig(AppConfig):
     def ready(self) -> None:
         from batches.report import register_site_check
         from blog.signals import public_change
-        from publishing.outbox import recording, standing
+        from publishing.outbox import checks, recording, standing
 
         public_change.connect(recording.record)
         register_site_check(standing.site_checks)
+        register(checks.settings_can_work, "presstime")

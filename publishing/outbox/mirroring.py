@@ -47,12 +47,12 @@ def confirm(versions: Mapping[UUID, int]) -> int:
 
 def not_waiting(rows: DeliveryQuerySet) -> DeliveryQuerySet:
     """Those of `rows` whose change the mirror, if there is one, has carried to the site."""
-    if not getattr(settings, "MIRROR_ENABLED", False):
+    if not settings.MIRROR_ENABLED:
         return rows
     return rows.filter(~Exists(_of_same_change().filter(state__in=UNFINISHED)))
 
 
-def run_due(now: datetime) -> Iterator[State]:
+def run_due(now: datetime) -> Iterator[list[State]]:
     due = claims.due(Kind.MIRROR, now)
     every = list(due.values_list("pk", flat=True))
     rows = [row for ids in _in_parts(every) for row in claims.take(due, ids, _LEASE)]
@@ -65,13 +65,12 @@ def run_due(now: datetime) -> Iterator[State]:
         kind=Kind.MIRROR, state=State.CONFIRMED, settled_at__gte=now
     )
     done = set(confirmed.values_list("pk", flat=True))
-    for row in rows:
-        yield State.CONFIRMED if row.pk in done else claims.settle(row, result)
+    yield [State.CONFIRMED if row.pk in done else claims.settle(row, result) for row in rows]
 
 
 def _attempt() -> str:
     """Run the mirror, and say why any row is left unconfirmed."""
-    if _run is None or not getattr(settings, "MIRROR_ENABLED", False):
+    if _run is None or not settings.MIRROR_ENABLED:
         return "the mirror is no longer configured"
     try:
         _run()

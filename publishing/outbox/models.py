@@ -76,6 +76,8 @@ class Delivery(models.Model):
     created_at = models.DateTimeField(_("changed at"))
     # When the change was meant to happen, from which lateness counts. Empty once it is excused.
     news_at = models.DateTimeField(null=True)
+    # A person has accepted that it may arrive twice.
+    may_repeat = models.BooleanField(default=False)
 
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.PENDING)
     detail = models.TextField(_("detail"), blank=True)

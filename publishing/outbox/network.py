@@ -55,9 +55,9 @@ def call(http: httpx.Client, request: httpx.Request) -> int:
 def failure(error: Exception) -> NotDelivered:
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
         tls = "CERTIFICATE_VERIFY_FAILED" in str(error)
-        return NotDelivered("the certificate is not trusted" if tls else "could not connect")
+        return NotDelivered("the certificate is not trusted" if tls else "the connection failed")
     if isinstance(error, httpx.TimeoutException):
-        waited = f"no answer within {settings.OUTBOX_TIMEOUT:g} s"
+        waited = f"nothing came back within {settings.OUTBOX_TIMEOUT:g} s"
         return NotDelivered(waited, may_have_arrived=True)
     if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError | httpx.DecodingError):
         return NotDelivered("the answer was cut off or garbled", may_have_arrived=True)

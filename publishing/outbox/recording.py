@@ -18,7 +18,6 @@ _PLACING = ("kind", "slug", "language", "translation_group", "category", "tags",
 
 def record(*, change: PublicChange, **signal: object) -> None:
     shown = change.content or change.previous
-    assert shown is not None
     event = change.event
     rows = [
         Delivery.of(
@@ -28,7 +27,7 @@ def record(*, change: PublicChange, **signal: object) -> None:
             kind=kind,
             recipient=recipient,
             payload=payload,
-            slug=shown.slug,
+            slug=shown.slug if shown else "",
             plan=event.plan,
             created_at=event.at,
             news_at=min(event.at, event.planned_at or event.at),
@@ -40,13 +39,17 @@ def record(*, change: PublicChange, **signal: object) -> None:
     Delivery.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _effects(change: PublicChange, shown: Content) -> Iterator[tuple[Kind, str, dict[str, Any]]]:
+def _effects(
+    change: PublicChange, shown: Content | None
+) -> Iterator[tuple[Kind, str, dict[str, Any]]]:
     yield Kind.CHECK, "", {}
-    if getattr(settings, "MIRROR_ENABLED", False):
+    if settings.MIRROR_ENABLED:
         yield Kind.MIRROR, "", {}
+    if shown is None:
+        return  # Its history is damaged, which must not stand in the way of a withdrawal.
     if settings.PURGE_URL:
         places = [
-            {name: getattr(content, name) for name in _PLACING}
+            {name: getattr(content, name) for name in _PLACING} | {"files": content.files()}
             for content in (change.content, change.previous)
             if content
         ]

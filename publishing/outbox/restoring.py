@@ -31,17 +31,6 @@ class Send:
         return Delivery.of(**asdict(self)).key
 
 
-def unrecorded(sends: Iterable[Send]) -> list[Send]:
-    """Those for which the database shows no attempt. A claim comes before the journal's entry."""
-    lacking = {send.key: send for send in sends}
-    keys = list(lacking)
-    for start in range(0, len(keys), _KEYS_AT_ONCE):
-        rows = Delivery.objects.filter(key__in=keys[start : start + _KEYS_AT_ONCE])
-        for key in rows.exclude(first_tried_at=None).values_list("key", flat=True):
-            del lacking[key]
-    return list(lacking.values())
-
-
 def mark_sent(sends: Iterable[Send]) -> None:
     """Keep these from leaving again, whether or not their rows have been written yet.
 
@@ -56,7 +45,6 @@ def mark_sent(sends: Iterable[Send]) -> None:
             state=State.DROPPED,
             detail="the journal shows that it left before the restore",
             claim="",
-            first_tried_at=now,
             settled_at=now,
         )
 

@@ -107,6 +107,7 @@ class Migration(migrations.Migration):
                 ("payload", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(verbose_name="changed at")),
                 ("news_at", models.DateTimeField(null=True)),
+                ("may_repeat", models.BooleanField(default=False)),
                 (
                     "state",
                     models.CharField(

@@ -1,0 +1,210 @@
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.formats import localize
+from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from blog import clock
+from blog.actors import Actor
+from blog.public import languages
+from publishing.outbox import decisions, endpoints
+from publishing.outbox.mail import subscriptions
+from publishing.outbox.models import Delivery, DeliveryQuerySet, Kind, State, Subscriber
+
+if TYPE_CHECKING:
+    _DeliveryAdmin = admin.ModelAdmin[Delivery]
+    _SubscriberAdmin = admin.ModelAdmin[Subscriber]
+else:
+    _DeliveryAdmin = _SubscriberAdmin = admin.ModelAdmin
+
+_TONES: dict[str, str] = {
+    State.PENDING: "info",
+    State.CONFIRMED: "success",
+    State.FAILED: "error",
+    State.UNKNOWN: "warning",
+    State.LATE: "warning",
+}
+_ADVICE = {
+    State.FAILED: _("Nothing more will be tried. Mend the cause, and then try again."),
+    State.UNKNOWN: _(
+        "This may have arrived. Look in the receiver's log first: "
+        "if you try again, it can arrive twice."
+    ),
+    State.LATE: _("This is too late to go out by itself. Send it all the same, or give it up."),
+}
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(_DeliveryAdmin):
+    """Rows are never edited. A person decides about them, by the actions."""
+
+    list_display = ("what", "slug", "to", "standing", "explanation", "attempts", "created_at")
+    list_filter = ("state", "kind")
+    search_fields = ("slug", "=plan")
+    search_help_text = _("A slug, a batch, a subscriber's address or a delivery's id.")
+    ordering = ("-pk",)
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    actions = ("retry", "confirm", "drop")
+    change_form_template = "outbox/delivery.html"
+    fields = readonly_fields = (
+        *("what", "slug", "version", "plan", "to", "standing", "explanation", "attempts"),
+        *("created_at", "first_tried_at", "next_attempt", "settled_at", "key"),
+    )
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Delivery | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Delivery | None = None) -> bool:
+        return False
+
+    def has_decide_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("outbox.change_delivery")
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listed = super().get_changelist_instance(request)
+        _name_recipients(request, list(listed.result_list))
+        return listed
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Deliveries"), **(extra_context or {})})
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Delivery], search_term: str
+    ) -> tuple[QuerySet[Delivery], bool]:
+        term = search_term.strip()
+        with suppress(ValueError):
+            return queryset.filter(
+                key=UUID(term.strip("<>").removeprefix("msg_").partition("@")[0])
+            ), False
+        if "@" in term and request.user.has_perm("outbox.view_subscriber"):
+            return queryset.filter(recipient=Subscriber.id_of(term)), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        row: Delivery = context["original"]
+        _name_recipients(request, [row])
+        is_open = Delivery.objects.filter(decisions.OPEN, pk=row.pk).exists()
+        context |= {
+            "advice": _ADVICE.get(State(row.state)),
+            "may_decide": is_open and self.has_decide_permission(request),
+        }
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description=_("delivery"), ordering="kind")
+    def what(self, row: Delivery) -> str:
+        return f"{row.get_kind_display()} · {row.get_change_display()}"
+
+    @admin.display(description=_("recipient"))
+    def to(self, row: Delivery) -> str:
+        return getattr(row, "recipient_name", "") or row.recipient[:8]
+
+    @admin.display(description=_("state"), ordering="state")
+    def standing(self, row: Delivery) -> str:
+        tone = _TONES.get(row.state, "")
+        return format_html('<span class="badge {}">{}</span>', tone, row.get_state_display())
+
+    @admin.display(description=_("detail"))
+    def explanation(self, row: Delivery) -> str:
+        if row.detail or row.state != State.PENDING:
+            return row.detail
+        if row.is_announcement and row.kind != Kind.MAIL:
+            return gettext("goes out once the article is confirmed on the site")
+        return gettext("waits for the next pass")
+
+    @admin.display(description=_("next attempt"))
+    def next_attempt(self, row: Delivery) -> str:
+        return localize(timezone.localtime(row.due_at)) if row.state == State.PENDING else "-"
+
+    @admin.action(description=_("Try again, or send all the same"), permissions=["decide"])
+    def retry(self, request: HttpRequest, rows: DeliveryQuerySet) -> None:
+        self._decide(request, decisions.retry, rows, _("Queued for the next pass: %(count)d."))
+
+    @admin.action(description=_("Mark as confirmed: I have checked"), permissions=["decide"])
+    def confirm(self, request: HttpRequest, rows: DeliveryQuerySet) -> None:
+        self._decide(request, decisions.confirm, rows, _("Marked as confirmed: %(count)d."))
+
+    @admin.action(description=_("Give up (announcements only)"), permissions=["decide"])
+    def drop(self, request: HttpRequest, rows: DeliveryQuerySet) -> None:
+        self._decide(request, decisions.drop, rows, _("Given up: %(count)d."))
+
+    def _decide(
+        self,
+        request: HttpRequest,
+        decide: Callable[[Actor, DeliveryQuerySet], int],
+        rows: DeliveryQuerySet,
+        words: Any,
+    ) -> None:
+        chosen = rows.count()
+        if count := decide(Actor.of(request.user), rows):
+            messages.success(request, words % {"count": count})
+        if count < chosen:
+            left = gettext(
+                "Left as they are, being finished, under way or of another kind: %(count)d."
+            )
+            messages.warning(request, left % {"count": chosen - count})
+
+
+def _name_recipients(request: HttpRequest, rows: list[Delivery]) -> None:
+    """A webhook shows its host only, and a subscriber's address needs a right of its own."""
+    names = {}
+    for name, url in endpoints.configured().items():
+        with suppress(ValueError):
+            names[name] = f"{urlsplit(url).hostname} ({name[:4]})"
+    if request.user.has_perm("outbox.view_subscriber"):
+        mailed = Subscriber.objects.filter(
+            pk__in=[r.recipient for r in rows if r.kind == Kind.MAIL]
+        )
+        names |= {str(subscriber.pk): subscriber.email for subscriber in mailed}
+    for row in rows:
+        vars(row)["recipient_name"] = names.get(row.recipient, "")
+
+
+@admin.register(Subscriber)
+class SubscriberAdmin(_SubscriberAdmin):
+    """Only its owner can add an address, or change it."""
+
+    list_display = ("email", "reads", "confirmed_at")
+    fields = readonly_fields = list_display
+
+    search_fields = ("email",)
+    ordering = ("-confirmed_at",)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Subscriber | None = None) -> bool:
+        return False
+
+    @admin.display(description=_("language"), ordering="language")
+    def reads(self, subscriber: Subscriber) -> str:
+        return languages.name_of(subscriber.language) or gettext("Every language")
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        """The admin's log would keep the addresses, so the audit trail gets a count."""
+        details = {"count": len(queryset)}
+        Actor.of(request.user).event("subscriber.remove", clock.now(), details=details).save()
+
+    def delete_model(self, request: HttpRequest, obj: Subscriber) -> None:
+        subscriptions.leave(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Subscriber]) -> None:
+        for subscriber in queryset:
+            subscriptions.leave(subscriber)

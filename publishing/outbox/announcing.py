@@ -1,0 +1,88 @@
+"""When a mail or a webhook may leave, and the one place through which each does."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, Q
+
+from blog.errors import describe
+from blog.models import Publication
+from publishing.outbox import claims
+from publishing.outbox.claims import Result
+from publishing.outbox.models import Change, Delivery, DeliveryQuerySet, Kind, State
+from publishing.outbox.restoring import Send
+from publishing.recovery import sends
+
+WITHDRAWN_MEANWHILE = "the article was withdrawn before this left"
+
+# After this many silences in a row, a receiver's other rows wait for the next pass.
+_SILENCES = 3
+_READ_AT_ONCE = 500
+
+
+def sort_out(now: datetime) -> Iterator[list[State]]:
+    """Drop what was withdrawn meanwhile, and leave to a person what is too late to be news."""
+    waiting = Delivery.objects.announcements().unclaimed()
+    unsent = waiting.filter(state__in=(State.PENDING, State.LATE, State.FAILED))
+    dropped = unsent.superseded(change=Change.WITHDRAWN).update(
+        state=State.DROPPED, detail=WITHDRAWN_MEANWHILE, settled_at=now
+    )
+    hours = settings.ANNOUNCE_WITHIN_HOURS
+    late = waiting.filter(state=State.PENDING, news_at__lt=now - timedelta(hours=hours)).update(
+        state=State.LATE, detail=f"not sent within {hours} h of its time", settled_at=now
+    )
+    yield [State.DROPPED] * dropped + [State.LATE] * late
+
+
+def ready(kind: Kind, now: datetime) -> DeliveryQuerySet:
+    """What may leave now. A claim is made on this condition, so it holds at that moment."""
+    proof = Delivery.objects.filter(
+        article=OuterRef("pk"),
+        version=OuterRef("version"),
+        kind__in=(Kind.CHECK, Kind.MIRROR),
+        state=State.CONFIRMED,
+    )
+    on_site = Publication.objects.public().filter(Exists(proof), pk=OuterRef("article"))
+    withdrawals = Delivery.objects.filter(
+        article=OuterRef("article"),
+        version__gt=OuterRef("version"),
+        kind=Kind.CHECK,
+        change=Change.WITHDRAWN,
+    )
+    return claims.due(kind, now).filter(
+        Q(change=Change.WITHDRAWN) | (Exists(on_site) & ~Exists(withdrawals))
+    )
+
+
+def send_due(
+    kind: Kind, send: Callable[[Delivery], Result], now: datetime
+) -> Iterator[list[State]]:
+    """Claim and send one row at a time, so that a worker's death leaves at most one in doubt."""
+    rows, last = ready(kind, now), 0
+    silences: Counter[str] = Counter()
+    listed = rows.order_by("pk").values_list("pk", "recipient")
+    while page := list(listed.filter(pk__gt=last)[:_READ_AT_ONCE]):
+        last = page[-1][0]
+        for pk, recipient in page:
+            receiver = recipient if kind == Kind.WEBHOOK else "the mail server"
+            if silences[receiver] >= _SILENCES:
+                continue
+            for row in claims.take(rows, [pk]):
+                result = _leave(row, send)
+                silences[receiver] = silences[receiver] + 1 if result.silent else 0
+                yield [claims.settle(row, result)]
+
+
+def _leave(row: Delivery, send: Callable[[Delivery], Result]) -> Result:
+    """The journal hears first, so that after a restore it knows of everything that has left."""
+    try:
+        due_at = row.news_at or row.created_at
+        unsent = sends.begin(Send.of(row), due_at=due_at, again=row.may_repeat)
+    except Exception as error:
+        claims.settle(row, Result(State.FAILED, f"journal: {describe(error)}", retry=True))
+        raise
+    if not unsent:
+        return Result(State.UNKNOWN, "it may have left before a restore that lost the journal")
+    return send(row)

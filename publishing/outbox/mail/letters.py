@@ -1,0 +1,72 @@
+"""The two mails: a link that confirms an address, and the news of a post."""
+
+from email.utils import formataddr, parseaddr
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import UUID
+
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives
+from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from blog import addresses
+from blog.models import Publication
+from blog.public import site
+from blog.public.pages import speaking
+from publishing.outbox.models import SignUp, Subscriber
+
+
+def confirmation(sign_up: SignUp) -> EmailMultiAlternatives:
+    """In the active language."""
+    name = site.current().name
+    context = {
+        "site_name": name,
+        "link": f"{settings.SUBSCRIPTIONS_URL}/subscribe/confirm/{sign_up.token}/",
+        "language": translation.get_language(),
+    }
+    subject = _("Confirm your subscription to %(site)s") % {"site": name}
+    return _letter("confirmation", subject, sign_up.email, context, {})
+
+
+def announcement(post: Publication, subscriber: Subscriber, key: UUID) -> EmailMultiAlternatives:
+    """In the language of the post."""
+    leave = f"{settings.SUBSCRIPTIONS_URL}/unsubscribe/{subscriber.token}/"
+    host = (urlsplit(settings.SITE_URL).hostname or "").encode("idna").decode()
+    context = {
+        "site_name": site.current().name,
+        "post": post,
+        "link": addresses.absolute(post.get_absolute_url()),
+        "cover": addresses.absolute(post.cover["src"]) if post.cover else "",
+        "unsubscribe": leave,
+        "language": post.language,
+    }
+    headers = {
+        "Message-ID": f"<{key.hex}@{host}>",
+        "List-Id": f"<posts.{host}>",
+        "List-Unsubscribe": f"<{leave}>",
+        "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+    }
+    with speaking(post.language):
+        return _letter("announcement", post.title, subscriber.email, context, headers)
+
+
+def _letter(
+    name: str, subject: str, to: str, context: dict[str, Any], headers: dict[str, str]
+) -> EmailMultiAlternatives:
+    sender, address = parseaddr(settings.DEFAULT_FROM_EMAIL)
+    context = context | {"subject": subject}
+    letter = EmailMultiAlternatives(
+        subject=_one_line(subject),
+        body=render_to_string(f"outbox/mail/{name}.txt", context),
+        from_email=formataddr((sender or _one_line(context["site_name"]), address)),
+        to=[to],
+        headers=headers | {"Auto-Submitted": "auto-generated"},
+    )
+    letter.attach_alternative(render_to_string(f"outbox/mail/{name}.html", context), "text/html")
+    return letter
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,94 @@
+"""Joining and leaving. Nobody is mailed a post who has not followed a link to their address."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+from ipaddress import ip_address, ip_network
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from blog import clock
+from blog.errors import Refused, SystemFailure
+from publishing.outbox.mail import letters
+from publishing.outbox.mail.transport import Mailer
+from publishing.outbox.models import SignUp, State, Subscriber
+from publishing.recovery import sends
+
+logger = logging.getLogger(__name__)
+
+_LINK_LASTS = timedelta(days=2)
+_PER_ADDRESS_A_DAY = 3
+
+
+class TooMany(Refused):
+    """A rate limit has been reached."""
+
+
+def request(email: str, language: str, remote_address: str) -> None:
+    """Mail a link that confirms. The outcome does not show whether the address is subscribed."""
+    now = clock.now()
+    # Written before it is counted, so that requests which race cannot all slip under a limit.
+    sign_up = SignUp.objects.create(
+        subscriber_id=Subscriber.id_of(email),
+        email=email,
+        language=language,
+        client=_client(remote_address),
+        created_at=now,
+    )
+    this_hour = SignUp.objects.filter(created_at__gt=now - timedelta(hours=1))
+    today = SignUp.objects.filter(created_at__gt=now - timedelta(days=1))
+    if (
+        this_hour.filter(client=sign_up.client).count() > settings.SIGN_UPS_PER_CLIENT
+        or this_hour.count() > settings.SIGN_UPS_PER_HOUR
+        or today.filter(subscriber_id=sign_up.subscriber_id).count() > _PER_ADDRESS_A_DAY
+    ):
+        sign_up.delete()
+        raise TooMany(_("There have been too many requests. Please try again later."))
+    with Mailer() as mailer:
+        result = mailer.send(letters.confirmation(sign_up))
+    if result.state == State.FAILED:
+        logger.warning("a confirmation was not sent: %s", result.detail)
+        # It still counts against the client, but not against an address that got nothing.
+        SignUp.objects.filter(pk=sign_up.pk).update(email="", subscriber_id=Subscriber.id_of(""))
+        raise SystemFailure(_("The mail could not be sent. Check the address, or try again later."))
+
+
+def open_sign_ups() -> QuerySet[SignUp]:
+    return SignUp.objects.filter(created_at__gt=clock.now() - _LINK_LASTS).exclude(email="")
+
+
+def confirm(sign_up: SignUp) -> Subscriber:
+    """Subscribe the address, or change its language where it is subscribed already."""
+    choice = {"email": sign_up.email, "language": sign_up.language}
+    subscriber, _created = Subscriber.objects.update_or_create(
+        pk=sign_up.subscriber_id,
+        defaults=choice,
+        create_defaults=choice | {"confirmed_at": clock.now()},
+    )
+    return subscriber
+
+
+def leave(subscriber: Subscriber) -> None:
+    """Forget the address. The journal keeps its id, so that a restore cannot bring it back."""
+    with transaction.atomic():
+        sends.record_departure(subscriber.pk)
+        SignUp.objects.filter(subscriber_id=subscriber.pk).update(email="")
+        Subscriber.objects.filter(pk=subscriber.pk).delete()
+
+
+def forget_old_sign_ups(now: datetime) -> None:
+    SignUp.objects.filter(created_at__lte=now - _LINK_LASTS).delete()
+
+
+def _client(remote_address: str) -> str:
+    """One IPv6 customer has a whole /64 to pick addresses from."""
+    network = remote_address
+    with suppress(ValueError):
+        address = ip_address(remote_address)
+        address = getattr(address, "ipv4_mapped", None) or address
+        network = str(ip_network((address, 32 if address.version == 4 else 64), strict=False))
+    return salted_hmac("presstime.sign-ups", network, algorithm="sha256").hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Proves, by fetching it, that the site shows what the database says. It changes no article."""

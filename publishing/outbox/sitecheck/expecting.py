@@ -1,0 +1,44 @@
+"""What the database says that the site should show."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from blog import addresses
+from blog.lifecycle.commit import last_live_revision
+from blog.models import Address, Article, Kind, Publication
+from blog.public.models import Redirect, spellings
+from blog.public.views.feeds import FEED_SIZE
+from publishing.outbox.sitecheck.visiting import Expectation
+
+
+def expectations(ids: Collection[UUID]) -> dict[UUID, Expectation]:
+    """One for each of up to some hundred articles, public or not."""
+    public = Publication.objects.public()
+    recent = set(public.posts().values_list("pk", flat=True)[:FEED_SIZE])
+    found = {
+        pk: Expectation(
+            article=pk,
+            slug=slug,
+            path=addresses.path_of(kind, slug),
+            version=version,
+            is_post=kind == Kind.POST,
+            in_feed=pk in recent,
+        )
+        for pk, kind, slug, version in public.filter(pk__in=ids).values_list(
+            "pk", "kind", "slug", "version"
+        )
+    }
+    hidden = Article.objects.filter(pk__in=set(ids) - found.keys())
+    places = {}
+    for article in hidden.only("kind", "slug", "version", "published_at"):
+        # Its working copy may have another slug than the one that readers had.
+        shown = (article.published_at and last_live_revision(article)) or article
+        places[article.pk] = (shown.kind, shown.slug)
+    taken = Address.objects.filter(public=True, key__in=[slug for _, slug in places.values()])
+    owners = dict(taken.values_list("key", "article"))
+    for pk, (kind, slug) in places.items():
+        path = addresses.path_of(kind, slug)
+        redirects = Redirect.objects.filter(source__in=spellings(path))
+        reassigned = owners.get(slug, pk) != pk or redirects.exists()
+        found[pk] = Expectation(article=pk, slug=slug, path=path, reassigned=reassigned)
+    return found

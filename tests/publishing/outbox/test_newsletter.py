@@ -1,0 +1,168 @@
+import pytest
+
+from blog import lifecycle
+from blog.assets import store_upload
+from publishing.outbox import claims, decisions, standing
+from publishing.outbox.claims import Result
+from publishing.outbox.mail import subscriptions
+from publishing.outbox.models import Delivery, State
+from tests.factories import SYSTEM, published, seen
+from tests.pictures import picture
+from tests.processes import free_port
+from tests.publishing.outbox.conftest import deliver, mail_to, rows, states, subscriber
+from tests.publishing.outbox.peers import HANG, HANG_UP
+
+ANN, BOB, CAT = EVERYONE = [f"{name}@example.org" for name in ("ann", "bob", "cat")]
+
+
+@pytest.fixture
+def three(site, smtp):
+    return [subscriber(email) for email in EVERYONE]
+
+
+def test_of_three_subscribers_one_times_out_and_recovery_touches_only_that_one(
+    three, smtp, settings, time
+):
+    settings.EMAIL_TIMEOUT, smtp.at_data[BOB] = 2, HANG
+    published()
+    deliver()
+    assert states("mail") == ["confirmed", "unknown", "confirmed"]
+    assert [(t.kind, t.state, t.count) for t in standing.troubles()] == [("mail", "unknown", 1)]
+    others = rows("mail", state="confirmed").values()
+    before = list(others)
+
+    smtp.at_data.clear()
+    time.advance(days=2)
+    deliver()
+    assert smtp.recipients == EVERYONE
+
+    assert decisions.retry(SYSTEM, Delivery.objects.all()) == 1
+    deliver()
+    assert smtp.recipients == [*EVERYONE, BOB]
+    assert smtp.messages[3]["Message-ID"] == smtp.messages[1]["Message-ID"]
+    assert list(others.exclude(pk=mail_to(BOB).get().pk)) == before
+    assert states("mail") == ["confirmed"] * 3
+
+
+@pytest.mark.parametrize(
+    ("step", "reply", "state"),
+    [
+        ("at_rcpt", f"550 {BOB} is not here", "failed"),
+        ("at_rcpt", f"451 {BOB} is greylisted", "pending"),
+        ("at_rcpt", HANG_UP, "pending"),
+        ("at_data", "554 Spam", "failed"),
+        ("at_data", "452 Full", "pending"),
+        ("at_data", HANG_UP, "unknown"),
+    ],
+)
+def test_only_mail_that_certainly_did_not_leave_is_tried_again(
+    three, smtp, time, caplog, step, reply, state
+):
+    getattr(smtp, step)[BOB] = reply
+    published()
+    deliver()
+    assert states("mail") == ["confirmed", state, "confirmed"]
+    assert BOB not in mail_to(BOB).get().detail + caplog.text
+
+    getattr(smtp, step).clear()
+    time.advance(minutes=1)
+    deliver()
+    assert smtp.recipients.count(BOB) == (state != "failed")
+
+
+def test_mail_waits_for_a_server_that_is_down(three, smtp, settings, time):
+    subscriber("dan@example.org")
+    settings.EMAIL_PORT = free_port()
+    published()
+    assert deliver()["stages"]["mail"] == {"pending": 3}
+    settings.EMAIL_PORT = smtp.port
+    time.advance(minutes=1)
+    deliver()
+    assert sorted(smtp.recipients) == [*EVERYONE, "dan@example.org"]
+
+
+def test_the_mail_has_the_post_and_one_click_unsubscribe(site, smtp, settings):
+    settings.SITE_NAME = 'Q&A, "周刊"'
+    ann = subscriber(ANN)
+    cover = store_upload(picture(1), "cover.png").name
+    title = "定时 <b>R&D</b>"
+    published(title=title, slug="one", summary="Fish & chips", cover=cover, cover_alt="Sea")
+    deliver()
+
+    (message,) = smtp.messages
+    link = f"{site.url}/unsubscribe/{ann.token}/"
+    assert (message["Subject"], message["To"]) == (title, ANN)
+    assert message["From"].addresses[0].display_name == 'Q&A, "周刊"'
+    assert message["List-Unsubscribe"].strip() == f"<{link}>"
+    assert message["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
+    text, html = (part.get_content() for part in message.iter_parts())
+    for expected in (title, "Fish & chips", 'Q&A, "周刊"', f"{site.url}/posts/one/", link):
+        assert expected in text
+    for expected in ("定时 &lt;b&gt;R&amp;D", f'src="{site.url}/media/', f'href="{link}"'):
+        assert expected in html
+
+
+def test_each_reader_gets_their_own_language(site, smtp):
+    for email, language in zip(EVERYONE, ["en", "zh-CN", ""], strict=True):
+        subscriber(email, language)
+    for language in ("en-GB", "zh-CN", "zh-TW"):
+        published(title=language, language=language)
+    deliver()
+    assert sorted((message["To"], message["Subject"]) for message in smtp.messages) == [
+        (ANN, "en-GB"),
+        (BOB, "zh-CN"),
+        (CAT, "en-GB"),
+        (CAT, "zh-CN"),
+        (CAT, "zh-TW"),
+    ]
+
+
+def test_only_a_first_publication_is_mailed_and_only_to_those_subscribed_by_then(site, smtp, time):
+    subscriber(ANN)
+    article = published()
+    time.advance(seconds=1)
+    subscriber(BOB)
+    deliver()
+    lifecycle.publish(SYSTEM, **seen(article), fields={"body": "Better."}, approve=True)
+    deliver()
+    assert smtp.recipients == [ANN]
+
+
+def test_someone_who_leaves_before_a_retry_is_not_mailed(three, smtp, time):
+    smtp.at_rcpt[BOB] = "451 Later"
+    published()
+    deliver()
+    smtp.at_rcpt.clear()
+    subscriptions.leave(three[1])
+    time.advance(minutes=1)
+    deliver()
+    assert (smtp.recipients, mail_to(BOB).get().state) == ([ANN, CAT], "dropped")
+
+
+@pytest.fixture
+def stalled(site, smtp, time):
+    """A mail that a worker claimed, and then held past its lease."""
+    subscriber(ANN)
+    smtp.at_rcpt[ANN] = "451 Later"
+    published()
+    deliver()
+    smtp.at_rcpt.clear()
+    time.advance(minutes=1)
+    (row,) = claims.take_next(claims.due("mail", time.now), 1)
+    deliver()
+    assert states("mail") == ["pending"]
+    time.advance(minutes=5)
+    deliver()
+    assert (states("mail"), smtp.received) == (["unknown"], [])
+    return row
+
+
+def test_a_slow_worker_can_still_clear_up_the_doubt(stalled):
+    claims.settle(stalled, Result(State.CONFIRMED, ""))
+    assert states("mail") == ["confirmed"]
+
+
+def test_a_slow_worker_cannot_undo_what_a_person_decided(stalled):
+    decisions.drop(SYSTEM, rows("mail"))
+    claims.settle(stalled, Result(State.FAILED, "", retry=True))
+    assert states("mail") == ["dropped"]
