@@ -1,5 +1,6 @@
 """Hands every waiting change to one run of the static mirror, and hears what it confirmed."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -14,16 +15,22 @@ from publishing.outbox import claims
 from publishing.outbox.claims import Result
 from publishing.outbox.models import UNFINISHED, Delivery, DeliveryQuerySet, Kind, State
 
+logger = logging.getLogger(__name__)
+
 _LEASE = timedelta(minutes=15)
 _IDS_AT_ONCE = 900
 
 _run: Callable[[], object] | None = None
+_is_due: Callable[[], bool] | None = None
 
 
-def register(run: Callable[[], object]) -> None:
-    """Name the function that brings the mirror up to date. It calls `confirm`, or raises."""
-    global _run
-    _run = run
+def register(run: Callable[[], object], is_due: Callable[[], bool] | None = None) -> None:
+    """Name the function that brings the mirror up to date. It calls `confirm`, or raises.
+
+    `is_due` asks for a run where no row does, as after a change of the site's settings.
+    """
+    global _run, _is_due
+    _run, _is_due = run, is_due
 
 
 def confirm(versions: Mapping[UUID, int]) -> int:
@@ -57,8 +64,11 @@ def run_due(now: datetime) -> Iterator[list[State]]:
     every = list(due.values_list("pk", flat=True))
     rows = [row for ids in _in_parts(every) for row in claims.take(due, ids, _LEASE)]
     if not rows:
+        if settings.MIRROR_ENABLED and _is_due and _is_due() and (failure := _attempt()):
+            logger.warning("mirror: %s", failure)
         return
-    result = Result(State.FAILED, _attempt(), retry=True)
+    detail = _attempt() or "the mirror has not confirmed this change"
+    result = Result(State.FAILED, detail, retry=True)
     for ids in _in_parts([row.pk for row in rows]):
         _purge_again(ids, now)
     confirmed = Delivery.objects.filter(
@@ -69,14 +79,14 @@ def run_due(now: datetime) -> Iterator[list[State]]:
 
 
 def _attempt() -> str:
-    """Run the mirror, and say why any row is left unconfirmed."""
+    """Run the mirror, and say what failed, if anything did."""
     if _run is None or not settings.MIRROR_ENABLED:
         return "the mirror is no longer configured"
     try:
         _run()
     except (Refused, SystemFailure, OSError) as error:
         return describe(error)
-    return "the mirror has not confirmed this change"
+    return ""
 
 
 def _purge_again(mirror_ids: list[int], now: datetime) -> None:

@@ -14,7 +14,7 @@ def public_versions():
 
 
 class Mirror:
-    runs, broken = 0, False
+    runs, broken, stale = 0, False, False
 
     def __call__(self):
         self.runs += 1
@@ -27,7 +27,15 @@ class Mirror:
 def mirror(settings, monkeypatch):
     settings.MIRROR_ENABLED = True
     monkeypatch.setattr(mirroring, "_run", run := Mirror())
+    monkeypatch.setattr(mirroring, "_is_due", lambda: run.stale)
     return run
+
+
+def test_the_mirror_can_ask_for_a_run_where_no_article_changed(db, mirror, caplog):
+    deliver()
+    mirror.stale = mirror.broken = True
+    deliver()
+    assert (mirror.runs, caplog.messages) == (1, ["mirror: push: refused"])
 
 
 def test_all_waiting_changes_go_to_one_run_whose_word_releases_announcements(site, hook, mirror):
