@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from uuid import UUID
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from batches import bundle, checks, plans, readback, recording, timetable
@@ -19,6 +20,9 @@ from blog.content import Content
 from blog.errors import Invalid, Problem, Refused, errors_in
 from blog.lifecycle import plans as lifecycle
 from blog.models import Article, Status
+from blog.rules import CHECKS_EDITION
+
+RIGHTS = (Right.APPROVE, Right.SCHEDULE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +43,7 @@ class Approval:
         return timetable.fingerprint(seen, (planned.at for planned in self.articles))
 
 
-def propose(batch: Batch) -> Approval:
+def propose(actor: Actor, batch: Batch) -> Approval:
     """Check the articles as they are now, re-hash their files, and lay out the slots."""
     if batch.is_sealed or batch.discarded_at:
         raise Refused(_("Batch %(id)s does not await approval.") % {"id": batch.id})
@@ -47,7 +51,9 @@ def propose(batch: Batch) -> Approval:
     found = Article.objects.in_bulk(ids := [UUID(item["id"]) for item in batch.plan])
     rows = [found[pk] for pk in ids]
     entries = [_as_now(e, row, imported) for e, row in zip(imported.articles, rows, strict=True)]
-    manifest = dataclasses.replace(imported, articles=tuple(entries))
+    # The approval is given now, so it is given under all of today's checks.
+    rules = dataclasses.replace(imported.rules, edition=CHECKS_EDITION)
+    manifest = dataclasses.replace(imported, articles=tuple(entries), rules=rules)
 
     laid_out = timetable.lay_out(
         manifest, ((row.pk, row.content) for row in rows), deployed_at=now, now=now
@@ -58,6 +64,13 @@ def propose(batch: Batch) -> Approval:
     ]
     kept = [(entry, row) for entry, row in zip(entries, rows, strict=True) if not row.trashed_at]
     problems = _examine(manifest, kept) + timetable.expiry_problems(manifest, articles)
+    if settings.REQUIRE_SECOND_PERSON and actor.user:
+        message = _("You wrote or uploaded its last version, so someone else must approve it.")
+        problems += [
+            Problem("status", message, file=row.slug)
+            for row, planned in zip(rows, articles, strict=True)
+            if planned.at and row.last_writer_id == actor.user_id and not row.is_approved
+        ]
     return Approval(
         batch=batch, manifest=manifest, at=now, rows=rows, articles=articles, problems=problems
     )
@@ -65,8 +78,8 @@ def propose(batch: Batch) -> Approval:
 
 def approve(actor: Actor, batch: Batch, expect: str) -> Batch:
     """Approve and schedule the batch, if it is still what had the fingerprint `expect`."""
-    actor.require(Right.APPROVE, Right.SCHEDULE)
-    approval = propose(batch)
+    actor.require(*RIGHTS)
+    approval = propose(actor, batch)
     timetable.require_plan(expect, approval.fingerprint)
     if errors := errors_in(approval.problems):
         raise Invalid(*errors)
@@ -109,6 +122,7 @@ def _as_now(entry: Entry, row: Article, manifest: Manifest) -> Entry:
         row.content,
         manifest.rules,
         file=row.slug,
+        id=entry.id,
         draft=entry.draft or _has_moved_on(row),
         date=entry.date,
         modified=entry.modified,

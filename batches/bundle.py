@@ -142,6 +142,8 @@ def _faults(manifest: Manifest) -> Iterator[tuple[str, str]]:
     if manifest.timezone not in available_timezones() - {"localtime"}:
         yield wrong("timezone", manifest.timezone)
     yield from (wrong("times", text) for text in manifest.times if not _is_wall_time(text))
+    if manifest.rules.edition < 1:
+        yield wrong("rules.edition", manifest.rules.edition)
     if not manifest.articles:
         yield "articles", _("There are none.")
 

@@ -31,7 +31,9 @@ def examine(
     for entry, content in progress.track(members, "Checking articles"):
         found = checks.check(content, manifest.rules, assets)
         if content.cover in unfit:
-            found.append(_placeholder())
+            # One with an id was exported from a site, which must be able to take it back.
+            demanding = manifest.rules.cover or manifest.rules.strict
+            found.append(_placeholder(warning=bool(entry.id) and not demanding))
         # A draft may be unfinished: it is checked again when someone approves it.
         problems += [
             dataclasses.replace(p, file=entry.file, warning=p.warning or entry.draft) for p in found
@@ -44,12 +46,12 @@ def as_errors(problems: Iterable[Problem]) -> list[Problem]:
     return [dataclasses.replace(problem, warning=False) for problem in problems]
 
 
-def _placeholder() -> Problem:
+def _placeholder(*, warning: bool) -> Problem:
     width, height = images.SMALLEST_COVER
     message = _(
         "The cover is a placeholder: one flat colour, or under %(width)d × %(height)d pixels."
     )
-    return Problem("cover", message % {"width": width, "height": height})
+    return Problem("cover", message % {"width": width, "height": height}, warning)
 
 
 def _count(manifest: Manifest) -> Iterator[Problem]:

@@ -13,6 +13,8 @@ from blog.errors import Conflict
 from blog.lifecycle import plans as lifecycle
 from blog.models import Article, Status
 
+RIGHTS = (Right.SCHEDULE, Right.WRITE_ANY)
+
 _ATTEMPTS = 5
 
 
@@ -47,7 +49,7 @@ def propose(batch_id: str) -> Discard:
 
 def discard(actor: Actor, batch_id: str, expect: str | None = None) -> Discard:
     """Cancel its slots, withdraw its live articles and trash them all, in one transaction."""
-    actor.require(Right.SCHEDULE, Right.WRITE_ANY)
+    actor.require(*RIGHTS)
     for _attempt in range(_ATTEMPTS - 1):
         try:
             return _attempt_discard(actor, batch_id, expect)

@@ -104,8 +104,9 @@ def _earlier_import(bundle: Bundle) -> Batch | None:
     if batch and batch.import_fingerprint != bundle.fingerprint:
         message = _(
             "Batch %(id)s was imported with other content: expected fingerprint %(expected)s, "
-            "saw %(seen)s. Change its articles in the admin or with pull and push; "
-            "or run discard_batch, and import under a new id."
+            "saw %(seen)s. To change an imported article, use the admin, or pull and push: "
+            "“presstime pull SLUG --site URL”, edit SLUG.md, “presstime push SLUG.md --site URL”. "
+            "To start again, run discard_batch, and import under a new id."
         )
         values = {"id": batch.id, "expected": batch.import_fingerprint, "seen": bundle.fingerprint}
         raise Invalid(Problem("id", message % values, file=checks.CONFIG))

@@ -15,7 +15,7 @@ from batches import plans
 from batches.models import Batch, ClosedGap
 from blog import clock
 from blog.errors import Problem, Refused, describe
-from blog.models import Article, Outcome, Slot
+from blog.models import Article, Outcome, Slot, Status
 
 # The publisher runs each minute, so a slot that is only just due is not late.
 _OVERDUE_AFTER = timedelta(minutes=2)
@@ -66,6 +66,10 @@ class Row:
     @property
     def gap(self) -> bool:
         return self.outcome not in _AS_PLANNED and not self.replaced_by
+
+    @property
+    def status_label(self) -> str:
+        return str(Status(self.status).label) if self.status else ""
 
     @property
     def went_out(self) -> bool:

@@ -1,0 +1,126 @@
+"""Batches in the admin: the list, and the routes of the pages beside it."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, path, re_path
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+
+from batches import uploads
+from batches.admin import approval, pages, progress, upload
+from batches.models import Batch, ClosedGap
+from blog.desk.times import zoned
+from blog.models import Outcome, Slot
+
+View = Callable[..., HttpResponse]
+
+
+@admin.register(Batch)
+class BatchAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    list_display = ["name", "state", "published", "created"]
+    list_display_links = None
+    search_fields = ["id"]
+    ordering = ["-created_at"]
+    actions = None
+    change_list_template = "batches/list.html"
+
+    def has_view_permission(self, request: HttpRequest, obj: Batch | None = None) -> bool:
+        # A report shows the titles of everyone's drafts.
+        user = request.user
+        sees_all = user.has_perm("blog.view_article") or user.has_perm("blog.change_any_article")
+        return sees_all and user.has_perm("batches.view_batch")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        adds = request.user.has_perms(["batches.add_batch", "blog.add_article"])
+        return adds and self.has_view_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Batch | None = None) -> bool:
+        return False
+
+    has_delete_permission = has_change_permission
+
+    def get_urls(self) -> list[URLPattern]:
+        def guard(view: View, allowed: Callable[[HttpRequest], bool]) -> View:
+            @wraps(view)
+            def guarded(request: HttpRequest, **captured: str) -> HttpResponse:
+                if not allowed(request):
+                    raise PermissionDenied
+                return view(request, **captured)
+
+            return self.admin_site.admin_view(guarded)
+
+        views, adds = self.has_view_permission, self.has_add_permission
+        of_one: dict[str, View] = {
+            "change": progress.show,
+            "csv": progress.download,
+            "gap": progress.close_gap,
+            "approve": approval.approve,
+            "discard": approval.discard,
+        }
+        return [
+            path("", guard(self.changelist_view, views), name="batches_batch_changelist"),
+            path("add/", guard(upload.choose, adds), name="batches_batch_add"),
+            re_path(
+                rf"^add/(?P<token>{uploads.TOKEN})/$",
+                guard(upload.review, adds),
+                name="batches_batch_review",
+            ),
+            *(
+                path(f"<str:batch_id>/{name}/", guard(view, views), name=f"batches_batch_{name}")
+                for name, view in of_one.items()
+            ),
+        ]
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        return super().changelist_view(request, {"title": _("Batches")})
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Batch]:
+        closed = ClosedGap.objects.filter(batch=OuterRef("plan"), article=OuterRef("article"))
+        missed = ~Q(outcome__in=[Outcome.OPEN, Outcome.PUBLISHED]) & Q(successor=None)
+        return Batch.objects.defer("plan", "sources").annotate(
+            waiting=_slots(Q(closed_at=None)),
+            done=_slots(Q(outcome=Outcome.PUBLISHED)),
+            open_gaps=_slots(missed & ~Q(Exists(closed))),
+        )
+
+    @admin.display(description=_("batch"), ordering="id")
+    def name(self, batch: Batch) -> str:
+        return format_html('<a href="{}"><strong>{}</strong></a>', pages.url(batch), batch.id)
+
+    @admin.display(description=_("state"))
+    def state(self, batch: Any) -> str:
+        if batch.discarded_at:
+            tone, label = "", str(_("Discarded"))
+        elif not batch.is_sealed:
+            tone, label = "warning", str(_("Awaiting approval"))
+        elif gaps := batch.open_gaps:
+            label = ngettext("%(count)d open gap", "%(count)d open gaps", gaps) % {"count": gaps}
+            tone = "error"
+        elif batch.waiting:
+            tone, label = "info", str(_("Under way"))
+        else:
+            tone, label = "success", str(_("Finished"))
+        return format_html('<span class="badge {}">{}</span>', tone, label)
+
+    @admin.display(description=_("published"))
+    def published(self, batch: Any) -> str:
+        return _("%(done)d of %(all)d") % {"done": batch.done, "all": batch.size}
+
+    @admin.display(description=_("created"), ordering="created_at")
+    def created(self, batch: Batch) -> str:
+        return zoned(batch.created_at)
+
+
+def _slots(condition: Q) -> Coalesce:
+    own = Slot.objects.filter(condition, plan=OuterRef("pk"))
+    return Coalesce(Subquery(own.values("plan").annotate(count=Count("pk")).values("count")), 0)

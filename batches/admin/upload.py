@@ -1,0 +1,78 @@
+"""Upload a zip, see its checks and proposed slots, and import it."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from batches import archive, importing, uploads
+from batches.admin import pages
+from blog.actors import Actor
+from blog.errors import Invalid, Problem, Refused
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label=gettext_lazy("Zip file"), widget=forms.FileInput({"accept": ".zip,application/zip"})
+    )
+
+
+def choose(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
+    if form.is_valid():
+        try:
+            token = uploads.keep(Actor.of(request.user), form.cleaned_data["file"])
+            return redirect("admin:batches_batch_review", token=token)
+        except Refused as refusal:
+            form.add_error("file", str(refusal))
+    megabytes = archive.MAX_BYTES // 1_000_000
+    return pages.render(request, "upload", _("Import a batch"), form=form, megabytes=megabytes)
+
+
+def review(request: HttpRequest, token: str) -> HttpResponse:
+    actor = Actor.of(request.user)
+    if not uploads.exists(actor, token):
+        messages.info(request, _("That upload is no longer here. It was imported, or has expired."))
+        return redirect("admin:batches_batch_changelist")
+    try:
+        with uploads.proposed(actor, token) as proposal:
+            if request.method == "POST" or proposal.existing:
+                return _import(request, actor, token, proposal)
+            return _show(request, proposal)
+    except Refused as refusal:
+        problems = refusal.problems if isinstance(refusal, Invalid) else [Problem("", str(refusal))]
+        return pages.render(request, "review", _("Import a batch"), **pages.sorted_out(problems))
+
+
+def _import(
+    request: HttpRequest, actor: Actor, token: str, proposal: importing.Proposal
+) -> HttpResponse:
+    if not proposal.existing and request.POST.get("expect") != proposal.fingerprint:
+        messages.warning(request, _("The plan has changed since it was shown. Look at it again."))
+        return _show(request, proposal)
+    batch, created = importing.carry_out(actor, proposal)
+    uploads.forget(actor, token)
+    if not created:
+        messages.info(request, _("This batch is already imported. Nothing has changed."))
+    elif batch.is_sealed:
+        messages.success(request, _("The batch is imported, approved and scheduled."))
+    else:
+        messages.success(request, _("The batch is imported as drafts. Nothing is scheduled yet."))
+    return redirect(pages.url(batch))
+
+
+def _show(request: HttpRequest, proposal: importing.Proposal) -> HttpResponse:
+    manifest = proposal.bundle.manifest
+    rows = [{"planned": planned} for planned in proposal.articles]
+    return pages.render(
+        request,
+        "review",
+        _("Import %(id)s") % {"id": manifest.id},
+        proposal=proposal,
+        zone=manifest.timezone,
+        page=pages.page_of(request, rows),
+        notes=[] if proposal.as_drafts else pages.scheduling_notes(proposal.articles),
+        **pages.sorted_out(proposal.problems),
+    )

@@ -1,0 +1,158 @@
+import re
+
+import pytest
+from django.contrib.auth.models import Group, Permission
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from batches import approving, discarding
+from batches.models import Batch
+from blog import lifecycle
+from blog.models import Article, Slot
+from tests.batches.folders import load, seal, write_batch, write_post, zipped
+from tests.factories import SYSTEM, UserFactory, seen
+from tests.records import snapshot
+
+pytestmark = pytest.mark.usefixtures("db", "time")
+
+HOME = "/admin/batches/batch/"
+
+
+def signed_in(group=None, rights=()):
+    user, client = UserFactory(), Client()
+    user.groups.set(Group.objects.filter(name=group))
+    user.user_permissions.set(Permission.objects.filter(codename__in=rights))
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    return client
+
+
+@pytest.fixture
+def editor():
+    return signed_in("Editors")
+
+
+def upload(client, data):
+    return client.post(f"{HOME}add/", {"file": SimpleUploadedFile("a.zip", data)}, follow=True)
+
+
+def confirm(client, page):
+    expect = re.search(r'name="expect" value="(\w+)"', page.text)[1]
+    return client.post(page.request["PATH_INFO"], {"expect": expect}, follow=True)
+
+
+def test_a_signed_zip_shows_its_slots_and_is_then_imported(editor, folder):
+    page = upload(editor, zipped(seal(folder)))
+    assert "Tue 5 Jan 2027, 19:30 (Asia/Shanghai)" in page.text
+    assert not Article.objects.exists()
+    assert "imported, approved and scheduled" in confirm(editor, page).text
+    assert (Slot.objects.count(), default_storage.listdir("uploads")[1]) == (3, [])
+    assert "no longer here" in confirm(editor, page).text
+    assert "already imported" in upload(editor, zipped(folder)).text
+
+
+def test_an_unsealed_zip_arrives_as_drafts_with_renditions(editor, folder):
+    assert "awaits approval" in confirm(editor, upload(editor, zipped(folder))).text
+    assert not Slot.objects.exists()
+    assert len(default_storage.listdir("media")[1]) == 2
+
+
+@pytest.mark.parametrize("right", ["approve_article", "schedule_article"])
+def test_a_signature_gives_no_approval_beyond_the_uploaders_rights(folder, right):
+    client = signed_in(rights=["add_batch", "view_batch", "add_article", "view_article", right])
+    confirm(client, upload(client, zipped(seal(folder))))
+    assert [article.is_approved for article in Article.objects.all()] == [False] * 3
+
+
+def test_a_zip_with_errors_shows_them_all_and_offers_no_import(editor, folder):
+    write_post(folder, "empty", "")
+    write_post(folder, "twin", cover="gone.png")
+    page = upload(editor, zipped(folder))
+    assert [error.file for error in page.context["errors"]] == ["empty.md", "twin.md"]
+    assert 'name="expect"' not in page.text
+    assert "not a zip file" in upload(editor, b"text").text
+
+
+def test_slots_that_moved_since_the_preview_are_shown_again(editor, folder, time):
+    page = upload(editor, zipped(seal(folder)))
+    time.advance(hours=5)
+    page = confirm(editor, page)
+    assert ("The plan has changed" in page.text, Batch.objects.exists()) == (True, False)
+    assert "is imported" in confirm(editor, page).text
+
+
+def test_an_upload_is_its_uploaders_alone_and_is_swept_after_a_day(editor, folder, time):
+    page = upload(editor, zipped(folder))
+    assert "no longer here" in confirm(signed_in("Editors"), page).text
+    time.advance(hours=25)
+    upload(editor, zipped(folder))
+    assert len(default_storage.listdir("uploads")[1]) == 1
+
+
+def test_an_approval_of_a_page_that_is_out_of_date_is_asked_again(editor, folder):
+    load(seal(folder, "--no-sign"))
+    page = editor.get(f"{HOME}spring/approve/")
+    lifecycle.save(SYSTEM, **seen(Article.objects.get(slug="post-2")), fields={"title": "<b>New"})
+    page = confirm(editor, page)
+    assert ("&lt;b&gt;New" in page.text, Slot.objects.exists()) == (True, False)
+    assert "approved and scheduled" in confirm(editor, page).text
+
+
+def test_a_gap_is_closed_with_a_reason_and_the_csv_has_it(editor, folder):
+    load(seal(write_batch(folder, id="春_25")))
+    article = lifecycle.unschedule(SYSTEM, **seen(Article.objects.get(slug="post-2")))
+    assert "1 open gap" in editor.get(HOME).text
+    for reason, answer in {" ": "Give a reason", "已过时": "The gap is closed"}.items():
+        form = {"article": article.pk, "reason": reason}
+        assert answer in editor.post(f"{HOME}春_25/gap/", form, follow=True).text
+    assert "Under way" in editor.get(HOME).text
+    download = editor.get(f"{HOME}春_25/csv/")
+    assert download.text.startswith('\ufeff"id","slug"')
+    assert "已过时" in download.text
+
+
+def test_a_batch_is_discarded_after_a_question(editor, folder):
+    load(seal(folder))
+    page = editor.get(f"{HOME}spring/discard/")
+    assert "3 slots are cancelled" in page.text
+    assert "Discarded on" in confirm(editor, page).text
+
+
+READING = ["", "spring/change/", "spring/csv/"]
+WRITING = ["add/", f"add/1-{'0' * 32}/", "spring/approve/", "spring/discard/", "spring/gap/"]
+
+
+@pytest.mark.parametrize(
+    ("group", "rights", "reads"),
+    [
+        ("Authors", [], False),
+        ("Authors", ["view_batch", "add_batch"], False),
+        (None, ["view_batch", "view_article"], True),
+    ],
+    ids=["author", "author with batch rights", "view only"],
+)
+def test_nobody_gets_past_their_role(folder, client, group, rights, reads):
+    load(seal(folder, "--no-sign"))
+    person, before = signed_in(group, rights), snapshot()
+    plans = approving.propose(SYSTEM, Batch.objects.get()), discarding.propose("spring")
+    assert {person.get(HOME + path).status_code for path in READING} == {200 if reads else 403}
+    for path in WRITING:
+        for plan in plans:
+            assert person.post(HOME + path, {"expect": plan.fingerprint}).status_code == 403, path
+    for path in READING + WRITING:
+        assert client.get(HOME + path).url.startswith("/admin/login/")
+    assert snapshot() == before
+
+
+def test_the_list_makes_the_same_queries_at_any_size(editor, tmp_path):
+    counts = []
+    for number in range(3):
+        write_post(write_batch(tmp_path / str(number), 0, id=f"b{number}"), f"post-{number}")
+        load(seal(tmp_path / str(number)))
+        editor.get(HOME)
+        with CaptureQueriesContext(connection) as queries:
+            assert f"b{number}/change/" in editor.get(HOME).text
+        counts.append(len(queries))
+    assert len(set(counts)) == 1
