@@ -39,7 +39,7 @@ def prepare(content: Content, assets: Mapping[str, Asset]) -> Prepared:
         "tags": list(content.tags),
         "references": [{"title": item.title, "url": item.url} for item in content.references],
         "cover": media.picture(cover) | {"alt": content.cover_alt} if cover else {},
-        "excerpt": _shorten(content.summary or " ".join(rendered.paragraphs[:5])),
+        "excerpt": _shorten(content.summary or " ".join(rendered.paragraphs[:5]) or rendered.text),
         "words": rendered.words,
         "outline": _outline(rendered),
         "html": rendered.html,

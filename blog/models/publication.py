@@ -15,8 +15,9 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
         now = clock.sql_now()
         return self.filter(
             Q(article__expires_at=None) | Q(article__expires_at__gt=now),
+            # Negated, or SQLite would seek by this bound and pass over a caller's narrower one.
+            ~Q(published_at__gt=now),
             article__status=Status.PUBLISHED,
-            published_at__lte=now,
         )
 
     def posts(self) -> Self:

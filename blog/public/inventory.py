@@ -75,7 +75,7 @@ def paths_showing(content: Content, published_at: datetime) -> list[str]:
             paths += [listing.page_path(n + 1) for n in range(ahead // PAGE_SIZE + 1)]
             paths += listing.feed_paths()
         beside = listings.neighbours(content.language, published_at, content.slug)
-        paths += [post.get_absolute_url() for post in beside.values() if post]
+        paths += [post["path"] for post in beside.values()]
     return list(dict.fromkeys(paths))
 
 

@@ -6,11 +6,11 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
-from blog import topics
-from blog.models import Publication
+from blog import addresses, topics
+from blog.models import Kind, Publication
 from blog.models.publication import PublicationQuerySet
 
 PAGE_SIZE = 20
@@ -67,14 +67,21 @@ def holding(language: str, category: str, tags: Iterable[str], at: datetime) -> 
     return [home(), of_language(language), of_month(day.year, day.month), *filed]
 
 
-def neighbours(language: str, at: datetime, slug: str) -> dict[str, Any]:
-    """The `older` and the `newer` post in the same language, as far as a link needs them."""
-    posts = _posts(language=language).only("kind", "slug", "title")
-    older = posts.filter(published_at__lte=at).exclude(published_at=at, slug__gte=slug)
-    newer = posts.filter(published_at__gte=at).exclude(published_at=at, slug__lte=slug)
-    return {"older": older.first(), "newer": newer.last()}
+def neighbours(language: str, at: datetime, slug: str) -> dict[str, dict[str, str]]:
+    """The `path` and `title` of the "older" and the "newer" post in a language, if there is one."""
+    posts = _posts(language=language).values_list("slug", "title")
+    found = {
+        "older": posts.filter(Q(published_at__lt=at) | Q(slug__lt=slug), published_at__lte=at),
+        "newer": posts.filter(
+            Q(published_at__gt=at) | Q(slug__gt=slug), published_at__gte=at
+        ).reverse(),
+    }
+    return {
+        side: {"path": addresses.path_of(Kind.POST, other), "title": title}
+        for side, rows in found.items()
+        for other, title in rows[:1]
+    }
 
 
 def _posts(**conditions: Any) -> PublicationQuerySet:
-    # The narrower bounds come first, because SQLite seeks by the first that it finds.
-    return Publication.objects.filter(**conditions).public().posts()
+    return Publication.objects.public().posts().filter(**conditions)

@@ -33,8 +33,9 @@ class ReadersMiddleware:
         if not route or request.method not in ("GET", "HEAD"):
             return self.get_response(request)
         request.get_host()  # Refuses a host that is not the site's, cached page or not.
+        storable = route not in _NEVER_STORED and settings.PAGE_CACHE_SECONDS > 0
         try:
-            return self._answer(request, storable=route not in _NEVER_STORED)
+            return self._answer(request, storable=storable)
         except DatabaseError as error:
             return _unavailable(error)
 
@@ -56,12 +57,14 @@ class ReadersMiddleware:
             return response
         # What readers get depends on no cookie and no Accept-Language.
         del response["Vary"]
-        unchanged = before and (after := stamp.read()) and after.key == before.key
+        # A change that landed meanwhile may be half in this answer, so then nobody may keep it.
+        after = stamp.read() if storable or settings.PUBLIC_MAX_AGE else None
+        valid = after if before and after and after.key == before.key else None
         if isinstance(response, HttpResponse) and response.status_code == 200:
             response["ETag"] = f'"{hashlib.sha256(response.content).hexdigest()[:32]}"'
-            if before and unchanged and storable:
-                self.cache.put(path, before.key, Page(dict(response.headers), response.content))
-        return _finish(request, response, before if unchanged else None)
+            if valid and storable:
+                self.cache.put(path, valid.key, Page(dict(response.headers), response.content))
+        return _finish(request, response, valid)
 
 
 @lru_cache(maxsize=4096)
@@ -88,9 +91,7 @@ def _finish(
     request: HttpRequest, response: HttpResponseBase, valid: stamp.Stamp | None
 ) -> HttpResponseBase:
     """Say how long others may keep the response, and spare the body where they have it."""
-    lifetime = settings.PUBLIC_MAX_AGE if valid else 0
-    if valid and valid.seconds_to_expiry is not None:
-        lifetime = min(lifetime, int(valid.seconds_to_expiry))
+    lifetime = min(settings.PUBLIC_MAX_AGE, int(valid.seconds_left)) if valid else 0
     control = f"public, max-age={lifetime}, must-revalidate" if lifetime > 0 else "no-cache"
     response["Cache-Control"] = control
     # Dates are not compared: a withdrawal changes a list and leaves no later date on it.

@@ -1,49 +1,66 @@
-"""Names the present public state, in one statement."""
+"""Names the present public state, at the cost of one small statement."""
 
 from datetime import UTC, datetime
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
 from blog import clock
 
 _CLOCKS = {"postgresql": "statement_timestamp()", "sqlite": "strftime('%Y-%m-%d %H:%M:%f', 'now')"}
+_TOKEN = "SELECT value, {now} FROM blog_contenttoken WHERE id = 1"
+_TOKEN_AND_NEXT_CHANGES = """
+SELECT value, {now},
+    (SELECT min(expires_at) FROM blog_article WHERE expires_at > {now} AND status = 'PUBLISHED'),
+    (SELECT min(published_at) FROM blog_publication WHERE published_at > {now})
+FROM blog_contenttoken WHERE id = 1
+"""
+_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class Stamp(NamedTuple):
-    # The content token, and the next moments at which time alone changes what is public. Once
-    # such a moment passes the key is another, though nothing has been written.
+    # The content token, and the next moment at which time alone changes what is public, as an
+    # expiry does. Once that moment passes the key is another, though nothing has been written.
     key: str
-    seconds_to_expiry: float | None
+    seconds_left: float
+
+
+class _Span(NamedTuple):
+    """A stretch of time through which what is public stays the same under one token."""
+
+    token: str
+    start: datetime
+    end: datetime
+    key: str
+
+
+# Setting an expiry changes the token, so the end of a span needs looking up only once.
+_span = _Span("", _NEVER, _NEVER, "")
 
 
 def read() -> Stamp | None:
     """The stamp, or nothing where the database has no content token."""
-    connection = connections[DEFAULT_DB_ALIAS]
-    frozen = getattr(clock.sql_now(), "value", None)
-    with connection.cursor() as cursor:
-        if frozen:
-            moment = connection.ops.adapt_datetimefield_value(frozen)
-            cursor.execute(_statement("%s"), [moment] * 3)
-        else:
-            cursor.execute(_statement(_CLOCKS[connection.vendor]))
-        row = cursor.fetchone()
-    if row is None:
+    global _span
+    if not (row := _ask(_TOKEN)):
         return None
-    token, expiry, arrival, now = row
-    left = (_instant(expiry) - _instant(now)).total_seconds() if expiry else None
-    return Stamp(f"{token} {expiry} {arrival}", left)
+    span, now = _span, _instant(row[1])
+    if row[0] != span.token or not span.start <= now < span.end:
+        if not (row := _ask(_TOKEN_AND_NEXT_CHANGES)):
+            return None
+        now, end = _instant(row[1]), min(map(_instant, filter(None, row[2:])), default=_NEVER)
+        span = _span = _Span(row[0], now, end, f"{row[0]} {end.isoformat()}")
+    return Stamp(span.key, (span.end - now).total_seconds())
 
 
-@cache
-def _statement(now: str) -> str:
-    return (
-        "SELECT value, (SELECT min(expires_at) FROM blog_article "
-        f"WHERE expires_at > {now} AND status = 'PUBLISHED'), "
-        f"(SELECT min(published_at) FROM blog_publication WHERE published_at > {now}), {now} "
-        "FROM blog_contenttoken WHERE id = 1"
-    )
+def _ask(statement: str) -> Any:
+    connection = connections[DEFAULT_DB_ALIAS]
+    with connection.cursor() as cursor:
+        if frozen := getattr(clock.sql_now(), "value", None):
+            moment = connection.ops.adapt_datetimefield_value(frozen)
+            cursor.execute(statement.format(now="%(now)s"), {"now": moment})
+        else:
+            cursor.execute(statement.format(now=_CLOCKS[connection.vendor]))
+        return cursor.fetchone()
 
 
 def _instant(value: datetime | str) -> datetime:

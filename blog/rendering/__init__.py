@@ -27,14 +27,14 @@ class Rendered:
     # The content type of each stored file that the HTML asks for.
     files: Mapping[str, str]
     images_without_alt: tuple[str, ...] = ()
-    # Past the sanitiser's limit on nesting. `html` is then the source, as text.
+    # Past the limit on nesting. `html` is then the source, as text.
     too_deep: bool = False
 
 
 def render(body: str, assets: Mapping[str, "Asset"]) -> Rendered:
     """Render a body. `assets` holds the stored files that it names, by name."""
-    unsafe = markdown.to_html(body)
-    if sanitiser.is_too_deep(unsafe):
+    unsafe = None if markdown.nests_past(body, sanitiser.MAX_DEPTH) else markdown.to_html(body)
+    if unsafe is None or sanitiser.is_too_deep(unsafe):
         source = f"<pre>{escape(body)}</pre>"
         return Rendered(html=source, text=body, words=count_words(body), files={}, too_deep=True)
     html = prose.mend_chinese(sanitiser.clean(unsafe))

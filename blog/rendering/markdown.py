@@ -1,5 +1,6 @@
 """The Markdown dialect: GitHub's, with emphasis that works beside Chinese punctuation."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,14 @@ _EXTENSIONS = (
     "table",
     "tasklist",
 )
+
+
+_CONTAINER = r"[ \t]*+(?:>|[-*+][ \t]|[0-9]{1,9}[.)][ \t]|\[\^[^\]\n]++\]:)"
+
+
+def nests_past(source: str, depth: int) -> bool:
+    """Whether a line opens more quotations and lists than this. comrak would take minutes."""
+    return bool(re.search(rf"[\r\n](?:{_CONTAINER}){{{depth + 1}}}", f"\n{source}"))
 
 
 def to_html(source: str) -> str:

@@ -44,8 +44,7 @@ _CLASS = re.compile(r"footnotes|footnote-(ref|backref)|markdown-alert(-[a-z]+)?|
 # Dropped without a warning: the page sets them itself, or they say nothing to a reader.
 _UNMISSED = re.compile(r"data-footnote.*|disabled|type|rel|target|loading|decoding")
 
-_TAG_NAME = re.compile(r"<(/?)([a-z][^\s/<>]*+)")
-_START_TAG = re.compile(r"""<([a-zA-Z][^\s/<>]*+)((?:="[^"]*+"|='[^']*+'|[^<>])*+)""")
+_TAG = re.compile(r"""<(/?)([a-zA-Z][^\s/<>]*+)((?:="[^"]*+"|='[^']*+'|[^<>])*+)""")
 _ATTRIBUTE = re.compile(r"""([^\s"'=/]++)(?:\s*+=\s*+("[^"]*+"?|'[^']*+'?|\S*+))?""")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):")
 _CLEAN_TAG = re.compile(r'<(\w+(?: [\w-]+="[^"]*")+)>')
@@ -58,8 +57,8 @@ def clean(html: str) -> str:
 
 def removed_from(html: str) -> tuple[str, ...]:
     """Name what `clean` takes out of this HTML. It informs the author and guards nothing."""
-    tags = dict.fromkeys(_START_TAG.findall(_without_comments(html)))
-    found = (_removed(name.lower(), rest) for name, rest in tags)
+    tags = dict.fromkeys(_TAG.findall(_without_comments(html)))
+    found = (_removed(name.lower(), rest) for closing, name, rest in tags if not closing)
     return tuple(dict.fromkeys(item for items in found for item in items))
 
 
@@ -68,7 +67,7 @@ def is_too_deep(html: str) -> bool:
     if html.count("<") <= MAX_DEPTH:
         return False
     still_open: list[str] = []
-    for closing, name in _TAG_NAME.findall(html.lower()):
+    for closing, name, _attributes in _TAG.findall(_without_comments(html).lower()):
         if name in _NEVER_NESTS:
             continue
         if not closing:
