@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, time
@@ -31,6 +32,8 @@ _KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+"""
 _KEY_AT_LINE_START = re.compile(rf"[ \t{{\[]*+({_KEY})[:=.\]]")
 # tomllib's time and memory grow with the square of the parts of one dotted key.
 _LONG_DOTTED_KEY = re.compile(rf"(?m)(?:^|[{{\[,])[ \t]*+(?:{_KEY}\.[ \t]*+){{{MAX_DEPTH + 1}}}")
+_LOOKALIKE = re.compile("[\xa0\u3000\u200b\ufeff“”‘’：，＝【】]")
+_CUT_BY_COMMENT = re.compile(r"""(\w++):(?![ \t]*+["'\[])[^#]*+(?<=[ \t])#[^\s#]""")
 _YAML = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -48,6 +51,8 @@ class Document:
     # The line of the file on which each key stands, and on which the body begins.
     lines: dict[str, int]
     body_line: int = 1
+    # The keys whose value YAML ends at a # that may have been meant as text.
+    cut_short: tuple[str, ...] = ()
 
 
 def decode(data: bytes) -> str:
@@ -98,7 +103,7 @@ def load_toml(text: str, first_line: int = 1) -> dict[str, Any]:
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else last
         if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
             cause = "a key is repeated"
-        seen = text.split("\n")[line - first_line].strip()[:80]
+        seen = _quoted(text.split("\n")[line - first_line])
         raise Unreadable(line, f"this is not valid TOML ({cause}): {seen}") from None
 
 
@@ -131,7 +136,9 @@ def _document(text: str, mark: str, start: int, stop: int, end: int) -> Document
     lines = key_lines(matter, first_line)
     end += text.startswith("\n", end)
     where = {key: lines.get(key, first_line) for key in fields}
-    return Document(fields, text[end:], where, _line_at(text, end))
+    cuts = map(_CUT_BY_COMMENT.match, matter.split("\n") if mark == "---" else [])
+    cut_short = tuple(cut[1] for cut in cuts if cut)
+    return Document(fields, text[end:], where, _line_at(text, end), cut_short)
 
 
 def _json(text: str, first_line: int) -> tuple[Any, int]:
@@ -166,7 +173,7 @@ def _yaml(text: str, first_line: int) -> Any:
             if seen.startswith("\t")
             else "Write `key: value`, with quotes around a value that has punctuation."
         )
-        cause = f"this is not valid YAML ({error.problem}): {seen.strip()[:80]}  {advice}"
+        cause = f"this is not valid YAML ({error.problem}): {_quoted(seen)}  {advice}"
         raise Unreadable(first_line + index, cause) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, max(text.find(chr(error.character)), 0))
@@ -240,6 +247,13 @@ def _as_typed(value: Any, line: int, *, depth: int, budget: list[int]) -> Value:
     if isinstance(value, bool):
         return str(value).lower()
     return "" if value is None else str(value)
+
+
+def _quoted(line: str) -> str:
+    """A faulty line, and the name of a character in it that only looks like syntax."""
+    found = _LOOKALIKE.search(line)
+    hint = f"  (Is its {unicodedata.name(found[0]).lower()} meant?)" if found else ""
+    return line.strip()[:80] + hint
 
 
 def _too_deep(line: int) -> Unreadable:

@@ -38,6 +38,9 @@ class Fields:
                 message = f"line {line}: this repeats the key “{earlier[0]}”. Keep one."
                 self.problems.append(Problem(key, message))
             self._entries.setdefault(_plain(key), (key, value, line))
+        for key in document.cut_short:
+            message = "what follows # is a comment. If it is text, put quotes around the value."
+            self.report(key, message, warning=True)
         for table in _OPEN_TABLES:
             self.open_table(table)
         version = self.text(EXACT_KEY)
@@ -170,8 +173,11 @@ def _category(fields: Fields) -> list[str]:
 def _tags(fields: Fields) -> list[str]:
     name = fields.first("tags", "tag")
     tags = fields.texts(name)
-    if not tags or not isinstance(fields.peek(name), str):
+    if fields.exact or not tags:
         return tags
+    if not isinstance(fields.peek(name), str):
+        # To YAML, a list typed with Chinese commas has one item.
+        return [part for tag in tags for part in tag.split("，")]
     if _SEPARATOR.search(tags[0]) or name == "tag":
         return _SEPARATOR.split(tags[0])
     if len(words := tags[0].split()) > 1:

@@ -69,6 +69,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("---\ndate: 1\ntitle: Django: a tour\n---\n", "line 3: .*quotes"),
         ("---\ntags:\n\t- a\n---\n", "line 3: .*not tabs"),
         ("---\ntitle：你好\n---\n", "line 2: expected front matter of `key: value`"),
+        ("---\ndate: 1\ntitle：你好\n---\n", "line 3: .*fullwidth colon"),
+        ('+++\ntitle =\xa0"a"\n+++\n', "line 2: .*no-break space"),
         ("---\ntitle: *new*\n---\n", "line 2: .*quotes"),
         ("---\ntitle: !important news\n---\n", "line 2: put quotes"),
         ("---\na: 1\ntitle: \x07\n---\n", "line 3: .*control character"),

@@ -27,6 +27,8 @@ def read(matter):
         ("authors: [Ann, {name: Bo}]", "byline", "Ann, Bo"),
         ("tags: django, time zones", "tags", ("django", "time zones")),
         ("tags: 发布，排期、博客", "tags", ("发布", "排期", "博客")),
+        ("tags: [发布，排期]", "tags", ("发布", "排期")),
+        ("title: C# in depth # a comment", "title", "C# in depth"),
         ("tags: [2027, No]", "tags", ("2027", "No")),
         ("taxonomies: {tags: [a]}", "tags", ("a",)),
         ("categories: [News]", "category", "News"),
@@ -51,6 +53,8 @@ def test_each_generators_spelling_is_understood(matter, field, value):
 @pytest.mark.parametrize(
     ("matter", "tags", "message"),
     [
+        ("title: Fixing #5", (), "line 2: what follows # is a comment"),
+        ("tags: #a #b", (), "line 2: what follows # is a comment"),
         ("tags: a b", ("a", "b"), "line 2: read as 2 tags"),
         ("categories: [a, [b, c]]", ("b", "c"), "line 2: an article has one category, “a”"),
         ("title: a\nweight: 3\nextra: {team: x}", (), "line 3: these keys are not used"),
