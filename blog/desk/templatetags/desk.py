@@ -1,12 +1,15 @@
 from datetime import datetime
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html_join
 
-from blog.desk import times
-from blog.models import Article, Review, Status
+from blog.desk import actions, events, states, times
+from blog.models import Article
 
 register = template.Library()
+register.filter("seen", actions.seen)
+register.filter("sentence", events.sentence)
+register.filter("changed_fields", events.changed_fields)
 
 
 @register.filter
@@ -16,12 +19,5 @@ def zoned(moment: datetime | None, zone: times.Zone = None) -> str:
 
 
 @register.filter
-def badges(article: Article) -> str:
-    """An article's status, and where it is in review."""
-    shown = format_html(
-        '<span class="badge {}">{}</span>', article.status.lower(), Status(article.status).label
-    )
-    if not article.review:
-        return shown
-    label = Review(article.review).label
-    return format_html('{} <span class="badge {}">{}</span>', shown, article.review, label)
+def badges(article: Article, now: datetime | None = None) -> str:
+    return format_html_join(" ", '<span class="badge {}">{}</span>', states.badges(article, now))

@@ -1,0 +1,69 @@
+"""Steps that leave the text alone, for one article or several, each at the version that was seen.
+
+A layer above adds its own with `register`. It then has a place in the list's menu and on the
+article's page, a page that says what will happen, and a report.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.urls import reverse
+
+from blog.actors import Actor, Right
+from blog.models import Article
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    name: str
+    label: "StrOrPromise"
+    # run(actor, *, article_id, version, write_id, **form.cleaned_data). It raises `Refused`, or
+    # returns the article or the report's line for it.
+    run: Callable[..., Any]
+    says: Callable[[Article], Any]
+    applies: Callable[[Article], Any] = lambda article: not article.trashed_at
+    rights: tuple[Right, ...] = ()
+    form: type[forms.Form] = forms.Form
+    done: "StrOrPromise" = ""
+
+    # It needs the right to edit each article.
+    writes: bool = False
+    # It opens slots, so the warnings about scheduling are shown.
+    schedules: bool = False
+    # It acts on an article's whole group, where they share a slot.
+    moves_group: bool = False
+    # All or none: `run` is called once, with `versions` in place of `article_id` and `version`.
+    together: bool = False
+    destructive: bool = False
+    in_list: bool = True
+    on_page: bool = True
+
+    def permits(self, actor: Actor, article: Article | None = None) -> bool:
+        needed = list(self.rights)
+        if self.writes and article:
+            needed.append(actor.right_to_write(article))
+        elif self.writes and not actor.has(Right.WRITE_ANY):
+            needed.append(Right.WRITE)
+        return all(map(actor.has, needed))
+
+    def url(self, articles: Sequence[Article], **initial: object) -> str:
+        """The page that offers this step for these versions."""
+        query = {"action": self.name, "article": [seen(a) for a in articles], **initial}
+        return f"{reverse('admin:blog_article_actions')}?{urlencode(query, doseq=True)}"
+
+
+registry: dict[str, Action] = {}
+
+
+def register(action: Action) -> None:
+    registry[action.name] = action
+
+
+def seen(article: Article) -> str:
+    return f"{article.pk}:{article.version}"

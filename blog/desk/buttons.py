@@ -1,0 +1,115 @@
+"""The editor's buttons: each saves the text and takes its step, in one write."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from blog import lifecycle
+from blog.actors import Actor, Right
+from blog.desk import consequences, hooks
+from blog.desk.times import zoned
+from blog.models import Article, Review, Slot, Status
+from blog.rules import Rules
+
+ON_NEW = ("save", "submit", "approve", "publish", "schedule")
+ALL = (*ON_NEW, "amend")
+
+
+@dataclass(frozen=True, slots=True)
+class Button:
+    name: str
+    label: str
+    note: str
+
+
+def may_write(actor: Actor, article: Article | None) -> bool:
+    return actor.has(actor.right_to_write(article) if article else Right.CREATE)
+
+
+def offered(actor: Actor, article: Article | None, slot: Slot | None) -> dict[str, Button]:
+    """The buttons that can succeed for this person. The lifecycle still has the last word."""
+    if article and article.trashed_at:
+        return {}
+    writes, approved = may_write(actor, article), bool(article and article.is_approved)
+    own_words = article is None or article.last_writer_id == actor.user_id
+    approves = actor.has(Right.APPROVE) and not (settings.REQUIRE_SECOND_PERSON and own_words)
+    releases = actor.has(Right.SCHEDULE) and (approved or approves)
+    found = []
+    if writes:
+        found.append(Button("save", _("Save"), consequences.saving(article, slot)))
+    alone = writes and approves and releases and not settings.REQUIRE_SECOND_PERSON
+    if article and article.scheduled_at and slot and alone and rules_of(slot).amendments:
+        label = _("Save and keep the schedule")
+        found.append(Button("amend", label, consequences.amending(article)))
+    if releases:
+        live = article and article.status == Status.PUBLISHED
+        label = _("Publish changes now") if live else _("Publish now")
+        found.append(Button("publish", label, consequences.publishing(article, slot)))
+        label = _("Reschedule") if article and article.scheduled_at else _("Schedule")
+        found.append(Button("schedule", label, consequences.scheduling(article, slot)))
+    if approves and not approved:
+        found.append(Button("approve", _("Approve"), consequences.approving(article)))
+    if writes and not (article and article.review == Review.SUBMITTED):
+        found.append(Button("submit", _("Submit for review"), consequences.submitting(article)))
+    return {button.name: button for button in found}
+
+
+def rules_of(slot: Slot | None) -> Rules:
+    return Rules.from_json(slot.rules) if slot else Rules()
+
+
+def press(
+    name: str,
+    actor: Actor,
+    *,
+    article_id: UUID | None,
+    version: int | None,
+    fields: dict[str, Any],
+    write_id: str,
+    at: datetime | None,
+) -> Article:
+    write: dict[str, Any] = {"fields": fields, "write_id": write_id}
+    if name == "save" and article_id is None:
+        return lifecycle.create(actor, **write)
+    write |= {"article_id": article_id, "version": version}
+    if name in ("publish", "schedule"):
+        write["approve"] = actor.has(Right.APPROVE)
+    if name == "schedule":
+        write["at"] = at
+    verbs: dict[str, Any] = {verb: getattr(lifecycle, verb) for verb in ALL}
+    written: Article = verbs[name](actor, **write)
+    return written
+
+
+def results(name: str, base: Article | None, written: Article, typed: str) -> list[tuple[str, str]]:
+    """What the write did, as (level, sentence). `typed` is what stood in the time field."""
+    facts = {"version": written.version, "time": ""}
+    if written.scheduled_at:
+        facts["time"] = zoned(written.scheduled_at)
+    done = {
+        "save": _("Saved as version %(version)d."),
+        "submit": _("Saved, and submitted for review."),
+        "approve": _("Approved."),
+        "publish": _("Published in the database."),
+        "schedule": _("Scheduled for %(time)s."),
+        "amend": _("Saved and approved. It is still scheduled for %(time)s."),
+    }[name]
+    if base and base.version == written.version:
+        done = _("Nothing has changed, so there was nothing to save.")
+    said = [("success", done % facts)]
+    if name == "schedule":
+        return said + [("warning", w) for w in hooks.warnings_for(written, written.scheduled_at)]
+    if name == "publish":
+        return said
+    if base and base.scheduled_at and not written.scheduled_at:
+        message = _("It is not scheduled any more: the slot on %(time)s was cancelled.")
+        said.append(("warning", message % {"time": zoned(base.scheduled_at)}))
+    elif typed and not written.scheduled_at:
+        said.append(("warning", _("It is not scheduled. To use the time, press Schedule.")))
+    elif typed:
+        said.append(("warning", _("Its time has not moved. To use the new one, press Reschedule.")))
+    return said

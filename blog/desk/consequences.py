@@ -1,0 +1,109 @@
+"""What a step will do to an article, said before it is taken."""
+
+from django.utils.translation import gettext as _
+
+from blog.desk.times import zoned
+from blog.models import Article, Slot, Status
+
+
+def _sentences(*parts: object) -> str:
+    return " ".join(str(part) for part in parts if part)
+
+
+def cancelling(article: Article) -> str:
+    if not article.scheduled_at:
+        return ""
+    return _("This cancels the slot on %(time)s.") % {"time": zoned(article.scheduled_at)}
+
+
+def saving(article: Article | None, slot: Slot | None = None) -> str:
+    if article is None:
+        return _("Saving makes a draft. Readers see nothing.")
+    lost = ""
+    if article.scheduled_at:
+        time = zoned(article.scheduled_at)
+        lost = _("Saving a change cancels the slot on %(time)s.") % {"time": time}
+    elif article.approved_fingerprint and article.status != Status.PUBLISHED:
+        lost = _("Saving a change voids the approval.")
+    return _sentences(
+        lost,
+        slot and slot.group and _("Its translations lose their slots too."),
+        article.status == Status.PUBLISHED
+        and _("Saved changes stay unpublished: readers keep the live version."),
+    ) or _("Saving keeps it private. Readers see nothing.")
+
+
+def amending(article: Article) -> str:
+    assert article.scheduled_at
+    message = _("Checks and approves this text again. It still goes out on %(time)s.")
+    return message % {"time": zoned(article.scheduled_at)}
+
+
+def submitting(article: Article | None) -> str:
+    return _("Asks an editor to approve it. Readers see nothing new.")
+
+
+def approving(article: Article | None) -> str:
+    return _("Approves exactly this text. It schedules nothing.")
+
+
+def publishing(article: Article | None, slot: Slot | None = None) -> str:
+    early = ""
+    if article and article.scheduled_at:
+        early = _("It does not wait for %(time)s.") % {"time": zoned(article.scheduled_at)}
+    return _sentences(
+        _approval(article), _("Readers see this at once."), early, _with_translations(slot)
+    )
+
+
+def scheduling(article: Article | None, slot: Slot | None = None) -> str:
+    if article and article.scheduled_at:
+        what = _("This moves it from %(time)s.") % {"time": zoned(article.scheduled_at)}
+    elif article and article.status == Status.PUBLISHED:
+        what = _("Readers keep the live version until that time.")
+    else:
+        what = _("Readers see nothing until that time.")
+    return _sentences(_approval(article), what, _with_translations(slot))
+
+
+def unscheduling(article: Article) -> str:
+    return _sentences(cancelling(article), _("The approval stays."))
+
+
+def sending_back(article: Article) -> str:
+    return _sentences(_("Its author gets your note, and any approval ends."), cancelling(article))
+
+
+def withdrawing(article: Article) -> str:
+    return _sentences(_("Readers lose it at once."), cancelling(article))
+
+
+def expiring(article: Article) -> str:
+    if article.expires_at:
+        return _("It is now set to be withdrawn on %(time)s.") % {"time": zoned(article.expires_at)}
+    return _("Readers lose it at that time.")
+
+
+def discarding(article: Article) -> str:
+    back = _("The working copy becomes what readers have. The changes stay in the history.")
+    return _sentences(back, cancelling(article))
+
+
+def trashing(article: Article) -> str:
+    return _sentences(_("Its address is freed, and its history is kept."), cancelling(article))
+
+
+def restoring(article: Article) -> str:
+    return _("It leaves the trash. Readers see nothing new.")
+
+
+def restoring_revision(article: Article) -> str:
+    return _sentences(_("The earlier text is saved as a new version."), saving(article))
+
+
+def _approval(article: Article | None) -> str:
+    return "" if article and article.approved_fingerprint else _("This approves the text.")
+
+
+def _with_translations(slot: Slot | None) -> str:
+    return _("Its translations go with it.") if slot and slot.group else ""

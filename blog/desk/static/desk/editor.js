@@ -1,0 +1,133 @@
+// Joins the parts of the editor. Without script, the same form posts by itself.
+
+import { complete } from "./completion.js";
+import * as drafts from "./drafts.js";
+import { enableFormatting } from "./formatting.js";
+import { enableInspection } from "./inspection.js";
+import { Saves } from "./saves.js";
+import { adopt, base, byId, entries, fill, form, same, settleAddress, text, words } from "./sheet.js";
+import { enableUploads, uploadsDone } from "./uploads.js";
+
+// The text that the server is known to have; null where the page came with unsaved text.
+let stored = "unsaved" in form.dataset ? null : text();
+let restingStatus = "";
+let isKept = true;
+let isLeaving = false;
+let keepTimer;
+
+const isDirty = () => !same(text(), stored);
+
+const saves = new Saves({
+  change: remember,
+  saved(page, request) {
+    stored = text(request.fields);
+    // The server makes a slug where there is none.
+    if (!stored.slug) {
+      stored.slug = page.getElementById("id_slug").value;
+      form.elements.slug.value ||= stored.slug;
+    }
+    adopt(page);
+    restingStatus = words.saved;
+    if (request.do !== "save" || byId("said").querySelector("p.warning")) showNotices();
+  },
+  refused(page) {
+    adopt(page);
+    showNotices();
+  },
+  conflict() {
+    // The text goes to the page that merges it, and stays on the device until that is saved.
+    remember();
+    isLeaving = true;
+    form.elements.draft.value = drafts.pageId;
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "do", value: "compare" }));
+    form.submit();
+  },
+  trouble(kind) {
+    const notice = byId("unconfirmed");
+    const isNews = kind && notice.hidden;
+    notice.hidden = !kind;
+    for (const part of notice.querySelectorAll("[data-when]")) part.hidden = part.dataset.when !== kind;
+    showStatus();
+    if (isNews) showNotices();
+  },
+});
+
+function showNotices() {
+  byId("notices").scrollIntoView({ block: "nearest" });
+}
+
+function showStatus() {
+  const sending = byId("unconfirmed").hidden ? words.saving : words.unconfirmed;
+  const status = saves.pending ? sending : isDirty() ? words.unsaved : restingStatus;
+  if (byId("save-status").textContent !== status) byId("save-status").textContent = status;
+}
+
+function remember() {
+  clearTimeout(keepTimer);
+  keepTimer = null;
+  const { version, write_id } = base();
+  if (saves.pending || isDirty()) isKept = drafts.keep({ text: text(), version, write_id, pending: saves.pending });
+  else drafts.forget();
+  showStatus();
+}
+
+function restore(draft) {
+  if (saves.pending) return false;
+  remember();
+  const displaced = drafts.setAside();
+  if (displaced) drafts.offer(displaced, restore);
+  // The text comes back with its own base, so a save made since is a conflict and is not lost.
+  if (draft.version !== base().version) stored = null;
+  fill({ ...draft.text, version: draft.version, write_id: draft.write_id });
+  if (draft.pending) saves.resume(draft.pending);
+  else remember();
+  if (isKept) drafts.forget(draft.id);
+  return true;
+}
+
+function recover() {
+  const saved = new URLSearchParams(location.search).get("saved");
+  const carried = form.elements.draft.value;
+  if (saved) drafts.forget(saved);
+  settleAddress();
+  remember();
+  if (carried && isKept) drafts.forget(carried);
+  for (const draft of drafts.found()) {
+    if (draft.pending && drafts.isThisTabs(draft)) restore(draft);
+    else if (!draft.pending && same(draft.text, stored)) drafts.forget(draft.id);
+    else drafts.offer(draft, restore);
+  }
+}
+
+form.addEventListener("submit", async (event) => {
+  const button = event.submitter ?? byId("do-save");
+  event.preventDefault();
+  await uploadsDone();
+  if (button) saves.press(button, entries());
+});
+form.addEventListener("input", () => {
+  keepTimer ??= setTimeout(remember, 300);
+});
+byId("stop-trying").addEventListener("click", () => saves.giveUp());
+document.addEventListener("keydown", (event) => {
+  if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
+  event.preventDefault();
+  byId("do-save")?.click();
+});
+document.addEventListener("visibilitychange", () => keepTimer && remember());
+window.addEventListener("beforeunload", (event) => {
+  if (keepTimer) remember();
+  if (!isLeaving && (isDirty() || saves.pending)) event.preventDefault();
+});
+// Back from the conflict page, a browser may show this one just as it was left.
+window.addEventListener("pageshow", (event) => event.persisted && isLeaving && location.reload());
+
+enableInspection();
+if (!("readonly" in form.dataset)) {
+  enableFormatting();
+  enableUploads();
+  complete(form.elements.category);
+  complete(form.elements.tags, /^.*[,，、]\s*/);
+  recover();
+}
+form.dataset.ready = "";

@@ -1,0 +1,80 @@
+// The toolbar and its shortcuts, which write Markdown into the body.
+
+import { byId, changed, form } from "./sheet.js";
+
+const body = form.elements.body;
+const BLOCK_MARK = /^(#{1,6} |> |[-*+] |\d+\. )/;
+
+/** Replace a range of the body, as a step that Undo can take back. */
+export function replace(start, end, text) {
+  body.focus();
+  body.setSelectionRange(start, end);
+  if (document.activeElement !== body || !document.execCommand("insertText", false, text)) {
+    body.setRangeText(text, start, end, "end");
+    changed();
+  }
+}
+
+/** The selection without the spaces at its edges, inside which emphasis would not work. */
+function selection() {
+  const chosen = body.value.slice(body.selectionStart, body.selectionEnd);
+  const start = body.selectionEnd - chosen.trimStart().length;
+  return { start, end: start + chosen.trim().length, text: chosen.trim() };
+}
+
+function wrap(mark) {
+  const { start, end, text } = selection();
+  if (mark === "`" && text.includes("\n")) {
+    const opening = start && body.value[start - 1] !== "\n" ? "\n" : "";
+    return replace(start, end, `${opening}\`\`\`\n${text}\n\`\`\`\n`);
+  }
+  const size = mark.length;
+  const marks = (characters) => [...characters, ""].findIndex((character) => character !== mark[0]);
+  const before = [...body.value.slice(Math.max(0, start - 3), start)].reverse();
+  const around = Math.min(marks(before), marks(body.value.slice(end, end + 3)));
+  // One star is italic and two are bold, so three are both.
+  const isWrapped = size === 1 ? around % 2 === 1 : around >= size;
+  if (isWrapped) replace(start - size, end + size, text);
+  else replace(start, end, mark + text + mark);
+  const from = isWrapped ? start - size : start + size;
+  body.setSelectionRange(from, from + text.length);
+}
+
+function link() {
+  const { start, end, text } = selection();
+  const isAddress = /^https?:\/\/\S+$/.test(text);
+  replace(start, end, isAddress ? `[](${text})` : `[${text}]()`);
+  const caret = start + (isAddress || !text ? 1 : text.length + 3);
+  body.setSelectionRange(caret, caret);
+}
+
+function prefix(mark) {
+  const { value, selectionStart, selectionEnd } = body;
+  const start = value.slice(0, selectionStart).lastIndexOf("\n") + 1;
+  const end = `${value}\n`.indexOf("\n", Math.max(selectionStart, selectionEnd - 1));
+  const lines = value.slice(start, end).split("\n");
+  const markOf = (index) => mark.replace("1", index + 1);
+  const isMarked = lines.every((line, index) => line.startsWith(markOf(index)));
+  const marked = lines.map((line, index) => (isMarked ? "" : markOf(index)) + line.replace(BLOCK_MARK, ""));
+  replace(start, end, marked.join("\n"));
+}
+
+export function enableFormatting() {
+  const toolbar = byId("formatting");
+  toolbar.hidden = false;
+  for (const button of toolbar.querySelectorAll("button")) {
+    const { dataset } = button;
+    button.setAttribute("aria-label", button.title);
+    if (dataset.key) button.title += ` (${/Mac/.test(navigator.platform) ? "⌘" : "Ctrl+"}${dataset.key.toUpperCase()})`;
+    if (dataset.wrap) button.addEventListener("click", () => wrap(dataset.wrap));
+    if (dataset.prefix) button.addEventListener("click", () => prefix(dataset.prefix));
+    if ("link" in dataset) button.addEventListener("click", link);
+  }
+  body.addEventListener("keydown", (event) => {
+    if (!(event.ctrlKey || event.metaKey) || event.altKey || event.shiftKey || event.isComposing) return;
+    const button = [...toolbar.children].find(({ dataset }) => dataset.key === event.key.toLowerCase());
+    if (!button) return;
+    event.preventDefault();
+    button.click();
+  });
+}

@@ -1,0 +1,9 @@
+// The list's "choose all" box.
+
+const all = document.querySelector("[data-select-all]");
+if (all) {
+  all.hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of document.querySelectorAll("[name=article]")) box.checked = all.checked;
+  });
+}

@@ -1,0 +1,1 @@
+"""The desk's pages. `blog.desk.admin` routes to them."""

@@ -1,0 +1,178 @@
+"""Says what an action will do to each article, does it, and reports on each."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from blog import clock
+from blog.actors import Actor
+from blog.desk import actions, hooks, states
+from blog.desk.actions import Action
+from blog.desk.forms import label_of
+from blog.desk.times import zoned
+from blog.desk.views.pages import number, page
+from blog.errors import Conflict, Invalid, Refused
+from blog.models import Article, AuditEvent
+
+MOST = 100
+
+
+@dataclass(slots=True)
+class Row:
+    article: Article
+    version: int
+    ok: bool = True
+    said: str = ""
+
+
+def act(request: HttpRequest) -> HttpResponse:
+    actor = Actor.of(request.user)
+    data = request.POST if request.method == "POST" else request.GET
+    action = actions.registry.get(data.get("action", ""))
+    if action and not action.permits(actor):
+        raise PermissionDenied
+    if not (action and data.getlist("article")):
+        messages.warning(request, _("Choose some articles and an action. Nothing has changed."))
+        return redirect("admin:blog_article_changelist")
+    rows = _rows(request, data.getlist("article"))
+    write_id = data.get("write_id") or uuid4().hex
+    if request.method != "POST":
+        return _ask(request, action, rows, action.form(initial=data.dict()), write_id)
+    form = action.form(data)
+    if not form.is_valid():
+        return _ask(request, action, rows, form, write_id, status=422)
+
+    (_run_together if action.together else _run_each)(
+        actor, action, rows, write_id, form.cleaned_data
+    )
+    done = [row for row in rows if row.ok]
+    if not done and (len(rows) == 1 or action.together):
+        # The form comes back as it was typed, so a long note is not lost.
+        form.add_error(None, rows[0].said)
+        return _ask(request, action, rows, form, write_id, status=409)
+    warnings = []
+    if action.schedules and done:
+        only = done[0].article if len(rows) == 1 else None
+        warnings = hooks.warnings_for(only, done[0].article.scheduled_at)
+    if len(rows) == 1:
+        messages.success(request, rows[0].said)
+        for warning in warnings:
+            messages.warning(request, warning)
+        return redirect("admin:blog_article_change", rows[0].article.pk)
+    context: dict[str, Any] = {"rows": rows, "done": len(done), "warnings": warnings}
+    return page(request, "action_report", title=action.label, **context)
+
+
+def _rows(request: HttpRequest, chosen: list[str]) -> list[Row]:
+    if len(chosen) > MOST:
+        raise BadRequest(f"An action takes at most {MOST} articles.")
+    try:
+        versions = {UUID(pk): number(version) for pk, version in (c.split(":") for c in chosen)}
+    except ValueError:
+        raise BadRequest("Expected an article and its version.") from None
+    visible = states.with_live_fingerprint(Article.objects.visible_to(request.user))
+    found = visible.defer("body").in_bulk(versions)
+    if len(found) < len(versions):
+        raise Http404
+    return [Row(found[pk], version) for pk, version in versions.items()]
+
+
+def _ask(
+    request: HttpRequest,
+    action: Action,
+    rows: list[Row],
+    form: Any,
+    write_id: str,
+    status: int = 200,
+) -> HttpResponse:
+    actor = Actor.of(request.user)
+    for row in rows:
+        row.ok = False
+        if row.version != row.article.version:
+            row.said = _("It has changed since you saw it. Open it to see how.")
+        elif not (action.permits(actor, row.article) and action.applies(row.article)):
+            row.said = _("This does not apply to it.")
+        else:
+            row.ok, row.said = True, str(action.says(row.article))
+    only = rows[0].article if len(rows) == 1 else None
+    return page(
+        request,
+        "action",
+        status=status,
+        title=action.label,
+        action=action,
+        rows=rows,
+        article=only,
+        form=form,
+        write_id=write_id,
+        possible=(all if action.together else any)(row.ok for row in rows),
+        warnings=hooks.warnings_for(only, None) if action.schedules else [],
+        now=clock.now(),
+    )
+
+
+def _run_each(
+    actor: Actor, action: Action, rows: list[Row], write_id: str, answers: dict[str, Any]
+) -> None:
+    for row in rows:
+        pk = row.article.pk
+        try:
+            written = action.run(
+                actor,
+                article_id=pk,
+                version=row.version,
+                write_id=f"{write_id}:{pk.hex}",
+                **answers,
+            )
+        except Refused as refusal:
+            row.ok, row.said = False, _reason(refusal)
+            if action.moves_group and isinstance(refusal, Conflict):
+                _credit_group(row, refusal.current, rows)
+        else:
+            _record(action, row, written)
+
+
+def _run_together(
+    actor: Actor, action: Action, rows: list[Row], write_id: str, answers: dict[str, Any]
+) -> None:
+    versions = {row.article.pk: row.version for row in rows}
+    try:
+        written = action.run(actor, versions=versions, write_id=write_id, **answers)
+    except Refused as refusal:
+        for row in rows:
+            row.ok, row.said = False, _reason(refusal)
+    else:
+        for row, article in zip(rows, written, strict=True):
+            _record(action, row, article)
+
+
+def _record(action: Action, row: Row, written: Article | str) -> None:
+    if isinstance(written, str):
+        row.said, row.article = written, Article.objects.get(pk=row.article.pk)
+        return
+    row.article, row.said = written, str(action.done or _("Done."))
+    if action.schedules and written.scheduled_at:
+        row.said = _("Scheduled for %(time)s.") % {"time": zoned(written.scheduled_at)}
+
+
+def _credit_group(row: Row, current: Article, rows: list[Row]) -> None:
+    """A translation that an earlier row took along has changed, but just as was asked."""
+    event = AuditEvent.objects.filter(article=current, version=row.version + 1).first()
+    for leader in rows[: rows.index(row)]:
+        if leader.ok and event and event.details.get("with") == str(leader.article.pk):
+            row.ok, row.said, row.article = True, leader.said, current
+
+
+def _reason(refusal: Refused) -> str:
+    if not isinstance(refusal, Invalid):
+        return str(refusal)
+    return " ".join(
+        ": ".join(filter(None, [problem.file, label_of(problem.field), problem.message]))
+        for problem in refusal.problems
+    )

@@ -1,0 +1,132 @@
+"""The editor: shows an article, and hands what was typed to the lifecycle."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import BadRequest, PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+
+from blog import lifecycle
+from blog.actors import Actor, Right
+from blog.content import Content
+from blog.desk import buttons
+from blog.desk.forms import ScheduleForm, as_typed, typed_fields
+from blog.desk.times import Typed
+from blog.desk.views import conflict, editor_page, files
+from blog.desk.views.pages import as_of, asked, number, visible_article
+from blog.errors import Conflict, Forbidden, Invalid, WriteIdReused
+from blog.models import Article
+
+
+def edit(request: HttpRequest, object_id: UUID | None = None) -> HttpResponse:
+    article = visible_article(request, object_id) if object_id else None
+    if article is None and not Actor.of(request.user).has(Right.CREATE):
+        raise PermissionDenied
+    if request.method == "POST":
+        return write(request, article, request.POST.dict())
+    return editor_page.show(
+        request, article, as_typed(article.content if article else _new(request))
+    )
+
+
+def write(request: HttpRequest, article: Article | None, data: dict[str, Any]) -> HttpResponse:
+    """Press the button `data["do"]` on the version `data["version"]`. The text is never lost."""
+    actor, name, write_id = Actor.of(request.user), data.get("do", "save"), data.get("write_id", "")
+    if article and not (
+        buttons.may_write(actor, article) or actor.has(Right.APPROVE) or actor.has(Right.SCHEDULE)
+    ):
+        raise PermissionDenied
+    if not write_id or name not in (*(buttons.ALL if article else buttons.ON_NEW), "compare"):
+        raise BadRequest("Expected a write id and the name of a button.")
+    base = as_of(article, number(data.get("version"))) if article else None
+    if name == "compare":
+        return _compare(request, article, base, data)
+
+    when = ScheduleForm(data) if name == "schedule" else None
+    if when and lifecycle.result_of(actor, write_id):
+        # A replay must get its first result, though its time may have passed since.
+        when.fields["at"].if_past = ""  # type: ignore[attr-defined]
+    when_typed = when or ScheduleForm(initial={"at": Typed(data.get("at", ""))})
+
+    def refuse(status: int, **reasons: Any) -> HttpResponse:
+        typed = as_typed(base.content if base else Content()) | data
+        return editor_page.show(
+            request, base, typed, status=status, write_id=write_id, when=when_typed, **reasons
+        )
+
+    try:
+        files.take_uploads(request, data, may_upload=buttons.may_write(actor, article))
+        if when and not when.is_valid():
+            return refuse(422, said=[("error", error) for error in when.errors["at"]])
+        written = buttons.press(
+            name,
+            actor,
+            article_id=base.pk if base else None,
+            version=base.version if base else None,
+            fields=typed_fields(data, base.content if base else None),
+            write_id=write_id,
+            at=when.cleaned_data["at"] if when else None,
+        )
+    except Invalid as refusal:
+        return refuse(422, problems=refusal.problems)
+    except Forbidden as refusal:
+        return refuse(403, said=[("error", str(refusal))])
+    except (Conflict, WriteIdReused):
+        return _compare(request, article, base, data)
+
+    said = buttons.results(name, base, written, data.get("at", "") if name != "schedule" else "")
+    if _from_script(request):
+        # The page for the version that was written: the present one may be someone else's.
+        if article and article.version > written.version:
+            said.append(
+                ("warning", _("Someone has changed it since. Your next save will show how."))
+            )
+        return editor_page.show(request, written, as_typed(written.content), said=said)
+    for level, sentence in said:
+        messages.add_message(request, messages.DEFAULT_LEVELS[level.upper()], sentence)
+    return conflict.leave(redirect("admin:blog_article_change", written.pk), data)
+
+
+def _compare(
+    request: HttpRequest, article: Article | None, base: Article | None, data: Mapping[str, Any]
+) -> HttpResponse:
+    if _from_script(request):
+        # The script asks for the page itself, with whatever has been typed since.
+        return HttpResponse(status=409)
+    earlier = lifecycle.result_of(Actor.of(request.user), data["write_id"])
+    if base is None:
+        if earlier is None:
+            raise BadRequest("There is nothing to compare with.")
+        # This form has made an article already, and that is what its text was edited from.
+        base = earlier[1][0]
+        data = {**data, "slug": data.get("slug") or base.slug}
+    mine = base.content.updated(typed_fields(data, base.content))
+    return conflict.show(
+        request,
+        base=base,
+        current=visible_article(request, base.pk),
+        mine=mine,
+        draft=data.get("draft", ""),
+        sent_before=earlier is not None,
+    )
+
+
+def _from_script(request: HttpRequest) -> bool:
+    return request.headers.get("X-Requested-With") == "fetch"
+
+
+def _new(request: HttpRequest) -> Content:
+    """What a new article starts as. A translation starts as its original."""
+    language = asked(request, "language") or settings.LANGUAGE_CODE
+    if not (original := asked(request, "translate")):
+        return Content(language=language)
+    try:
+        content = visible_article(request, UUID(original)).content
+    except ValueError:
+        raise BadRequest("Expected an article's id.") from None
+    return content.updated({"language": language, "slug": "", "aliases": []})

@@ -1,0 +1,124 @@
+"""Puts the editor's page together."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+from uuid import uuid4
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from blog import addresses, assets, clock, translations
+from blog.actors import Actor
+from blog.content import FIELDS
+from blog.desk import actions, buttons, hooks, states
+from blog.desk.forms import ArticleForm, ScheduleForm, label_of
+from blog.desk.views import files, inspection
+from blog.desk.views.pages import page
+from blog.errors import Problem, errors_in
+from blog.lifecycle.commit import last_live_revision
+from blog.models import Article, Slot, Status
+
+_FOLDED = ("kind", "byline", "references", "aliases", "cover_prompt")
+
+
+def show(
+    request: HttpRequest,
+    article: Article | None,
+    typed: Mapping[str, Any],
+    *,
+    status: int = 200,
+    write_id: str = "",
+    when: ScheduleForm | None = None,
+    said: Sequence[tuple[str, str]] = (),
+    problems: Sequence[Problem] = (),
+    unsaved: bool = False,
+) -> HttpResponse:
+    """The form holding `typed`, on the version `article`. `problems` are why it was refused."""
+    actor = Actor.of(request.user)
+    slot = (
+        Slot.objects.open().filter(article=article.pk).first()
+        if article and article.scheduled_at
+        else None
+    )
+    offered = buttons.offered(actor, article, slot)
+    readonly = "save" not in offered
+    found = inspection.inspect_typed(typed, article, buttons.rules_of(slot))
+    # A new page is empty, and that is no fault yet.
+    checked = found.problems if article or status != 200 else []
+    beside = list(dict.fromkeys([*problems, *checked]))
+    form = ArticleForm({name: typed[name] for name in FIELDS}, readonly=readonly)
+    return page(
+        request,
+        "editor/page",
+        status=status,
+        title=article.title if article else _("New article"),
+        is_nav_sidebar_enabled=False,
+        article=article,
+        form=form,
+        when=when or ScheduleForm(),
+        write_id=write_id or uuid4().hex,
+        buttons=offered,
+        readonly=readonly,
+        refused=status != 200,
+        unsaved=unsaved or status != 200,
+        said=said,
+        reasons=[(label_of(problem.field), problem) for problem in errors_in(problems)],
+        problems={name: [p for p in beside if p.field == name and not p.file] for name in FIELDS},
+        unfold=any(problem.field in _FOLDED for problem in beside),
+        length=found.length,
+        cover_url=files.thumbnail_url(request, typed["cover"]),
+        warnings=hooks.warnings_for(article, None) if "schedule" in offered else [],
+        second_person=settings.REQUIRE_SECOND_PERSON,
+        device=_device_key(actor),
+        draft=typed.get("draft", ""),
+        max_bytes=assets.MAX_BYTES,
+        now=clock.now(),
+        slot=slot,
+        **(_about(request, actor, article) if article else {}),
+    )
+
+
+def _about(request: HttpRequest, actor: Actor, article: Article) -> dict[str, Any]:
+    live = last_live_revision(article) if article.status == Status.PUBLISHED else None
+    steps = sorted(actions.registry.values(), key=lambda action: action.destructive)
+    return {
+        "facts": [*states.facts(article), *hooks.notes_on(article)],
+        "live": live,
+        "live_path": addresses.path_of(live.kind, live.slug) if live else "",
+        "changed": states.has_unpublished_changes(article),
+        "steps": [
+            (action.label, action.url([article]))
+            for action in steps
+            if action.on_page and action.permits(actor, article) and action.applies(article)
+        ],
+        "group": _group(request, actor, article),
+    }
+
+
+def _group(request: HttpRequest, actor: Actor, article: Article) -> dict[str, Any]:
+    standing = translations.standing_of(article)
+    members = [member.article for member in standing.members]
+    readable = Article.objects.visible_to(request.user).filter(pk__in=[a.pk for a in members])
+    visible = set(readable.values_list("pk", flat=True))
+    together = actions.registry["schedule_together"]
+    may_schedule = len(visible) == len(members) > 1 and together.permits(actor)
+    add = f"{reverse('admin:blog_article_add')}?translate={article.pk}"
+    return {
+        # Of another author's member, only the language is told.
+        "members": [(member, member.article.pk in visible) for member in standing.members],
+        "missing": standing.missing,
+        "add_url": add if article.translation_group and buttons.may_write(actor, None) else "",
+        "together_url": together.url(members)
+        if may_schedule and not any(a.scheduled_at for a in members)
+        else "",
+    }
+
+
+def _device_key(actor: Actor) -> str:
+    """Names the account in the browser's storage. An id alone may be given out again."""
+    assert actor.user
+    account = f"{actor.user.pk}:{actor.user.date_joined.timestamp():.0f}"
+    return hashlib.sha256(account.encode()).hexdigest()[:20]

@@ -1,0 +1,116 @@
+"""Uploads, and the private view of files that readers cannot have yet.
+
+A file's address here is signed for one account, and is given out only with an article or an
+upload that this account has in front of it.
+"""
+
+import re
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlencode
+
+from django.core import signing
+from django.core.exceptions import PermissionDenied
+from django.core.files.uploadedfile import UploadedFile
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+
+from blog import assets
+from blog.actors import Actor, Right
+from blog.content import FILE_NAME, Content
+from blog.errors import Invalid, Problem
+from blog.models import Article, Asset
+from blog.public.media import file_response
+from blog.public.preview import preview_files, render_preview
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    if not any(map(Actor.of(request.user).has, (Right.CREATE, Right.WRITE, Right.WRITE_ANY))):
+        raise PermissionDenied
+    file = request.FILES.get("file")
+    try:
+        asset = _store(file, "file")
+    except Invalid as refusal:
+        return JsonResponse({"error": refusal.problems[0].message}, status=422)
+    url = thumbnail_url(request, asset.name)
+    return JsonResponse({"name": asset.name, "url": url, "markdown": _markdown(asset, file)})
+
+
+def take_uploads(request: HttpRequest, data: dict[str, Any], *, may_upload: bool) -> None:
+    """Store the files that came with the plain form, and name them in `data`."""
+    if data.pop("cover_clear", ""):
+        data["cover"] = ""
+    if may_upload and (file := request.FILES.get("cover_file")):
+        data["cover"] = _store(file, "cover").name
+    if may_upload and (file := request.FILES.get("attachment")):
+        data["body"] = f"{data.get('body', '')}\n\n{_markdown(_store(file, 'body'), file)}"
+
+
+@require_safe
+def show(request: HttpRequest, name: str) -> HttpResponseBase:
+    try:
+        content_type = _signer(request, name).unsign(request.GET.get("as", ""))
+    except signing.BadSignature:
+        raise Http404 from None
+    response = file_response(name, content_type, request)
+    # A live preview asks for its images again at every pause in the typing.
+    response["Cache-Control"] = "private, max-age=600"
+    return response
+
+
+def thumbnail_url(request: HttpRequest, name: str) -> str:
+    asset = Asset.objects.filter(name=name).first() if re.fullmatch(FILE_NAME, name) else None
+    if asset is None:
+        return ""
+    if asset.renditions:
+        return _url(request, asset.renditions[0]["name"], "image/webp")
+    return _url(request, name, asset.content_type)
+
+
+def private_preview(
+    request: HttpRequest, content: Content, article: Article | None
+) -> HttpResponse:
+    """The content in the site's own template, with its files at addresses for this account."""
+    prefix = reverse("admin:blog_article_upload")
+    date = article and (article.published_at or article.scheduled_at)
+    response = render_preview(request, content, published_at=date, media_prefix=prefix)
+    urls = {name: _url(request, name, kind) for name, kind in preview_files(content).items()}
+    response.content = re.sub(
+        f"{re.escape(prefix)}({FILE_NAME})",
+        lambda found: urls.get(found[1], found[0]),
+        response.content.decode(),
+    )
+    return response
+
+
+def _url(request: HttpRequest, name: str, content_type: str) -> str:
+    query = urlencode({"as": _signer(request, name).sign(content_type)})
+    return f"{reverse('admin:blog_article_file', args=[name])}?{query}"
+
+
+def _signer(request: HttpRequest, name: str) -> signing.Signer:
+    return signing.Signer(salt=f"presstime.file.v1:{request.user.pk}:{name}")
+
+
+def _store(file: UploadedFile | None, field: str) -> Asset:
+    if file is None:
+        raise Invalid(Problem(field, _("No file was sent.")))
+    if (file.size or 0) > assets.MAX_BYTES:
+        message = _("A file may have at most %(limit)d bytes; this one has %(seen)d.")
+        raise Invalid(Problem(field, message % {"limit": assets.MAX_BYTES, "seen": file.size}))
+    try:
+        return assets.store_upload(file.read(), file.name or "")
+    except Invalid as refusal:
+        raise Invalid(*(Problem(field, problem.message) for problem in refusal.problems)) from None
+
+
+def _markdown(asset: Asset, file: UploadedFile | None) -> str:
+    """An image is left without alt text, so that the checks ask for some."""
+    if asset.content_type.startswith("image/"):
+        return f"![](/media/{asset.name})"
+    label = re.sub(r"([\\\[\]*_<`])", r"\\\1", PurePath((file and file.name) or asset.name).name)
+    return f"[{label}](/media/{asset.name})"

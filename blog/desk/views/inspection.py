@@ -1,0 +1,83 @@
+"""What the editor shows while one types: checks, length, preview and completion. None writes."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from blog import addresses, checks, readiness, validation
+from blog.content import Content
+from blog.desk import buttons, completion
+from blog.desk.forms import typed_fields
+from blog.desk.views import files
+from blog.desk.views.pages import asked, visible_article
+from blog.errors import Problem
+from blog.models import Article, Slot
+from blog.rendering import render
+from blog.rules import Rules
+from blog.words import reading_minutes
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection:
+    problems: list[Problem]
+    length: str = ""
+    # None where it is past a limit or is not text, and so was not rendered.
+    content: Content | None = None
+
+
+def inspect_typed(typed: Mapping[str, Any], article: Article | None, rules: Rules) -> Inspection:
+    base = article.content if article else Content()
+    content = validation.normalise(base.updated(typed_fields(typed, base)))
+    if not content.slug:
+        content = dataclasses.replace(content, slug=addresses.slug_from(content.title) or "post")
+    problems = validation.validate(content)
+    if any(problem.field not in ("title", "slug", "aliases") for problem in problems):
+        return Inspection(problems)
+    assets = readiness.assets_of([content])
+    rendered = render(content.body, assets)
+    length = ngettext(
+        "%(words)d word, %(minutes)d min", "%(words)d words, %(minutes)d min", rendered.words
+    ) % {
+        "words": rendered.words,
+        "minutes": reading_minutes(rendered.words) if rendered.words else 0,
+    }
+    return Inspection(problems + checks.check(content, rules, assets, rendered), length, content)
+
+
+@require_POST
+def inspect(request: HttpRequest, object_id: UUID | None = None) -> HttpResponse:
+    """JSON for the script or, for the form's own Preview button, the page itself."""
+    article = visible_article(request, object_id) if object_id else None
+    slot = Slot.objects.open().filter(article=article).first() if article else None
+    found = inspect_typed(request.POST.dict(), article, buttons.rules_of(slot))
+    preview = None
+    if found.content and request.POST.get("do") == "preview":
+        preview = files.private_preview(request, found.content, article)
+    if request.headers.get("X-Requested-With") != "fetch":
+        reasons = "\n".join(
+            [_("There is no preview until this is mended:"), *map(str, found.problems)]
+        )
+        return preview or HttpResponse(reasons, "text/plain; charset=utf-8", status=422)
+    return JsonResponse(
+        {
+            "length": found.length,
+            "problems": [dataclasses.asdict(problem) for problem in found.problems],
+            "preview": preview.content.decode() if preview else None,
+        }
+    )
+
+
+@require_safe
+def complete(request: HttpRequest) -> HttpResponse:
+    field = asked(request, "field") or "tags"
+    if field not in ("tags", "category"):
+        raise BadRequest("Only tags and the category are completed.")
+    return JsonResponse({"names": completion.suggestions(request.user, field, asked(request, "q"))})

@@ -1,0 +1,45 @@
+"""What every page of the desk starts from."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from blog.desk import states
+from blog.models import Article, Revision
+
+
+def page(request: HttpRequest, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
+    request.current_app = admin.site.name
+    context = {**admin.site.each_context(request), "subtitle": None, **context}
+    return render(request, f"desk/{template}.html", context, status=status)
+
+
+def visible_article(request: HttpRequest, article_id: UUID) -> Article:
+    """Another author's draft answers as one that does not exist."""
+    articles = states.with_live_fingerprint(Article.objects.visible_to(request.user))
+    return get_object_or_404(articles, pk=article_id)
+
+
+def as_of(article: Article, version: int) -> Article:
+    """The article as it was at one of its versions."""
+    if version == article.version:
+        return article
+    if not 1 <= version < article.version:
+        raise Http404
+    earlier: Article = get_object_or_404(Revision, id=article.pk, version=version).instance
+    return earlier
+
+
+def number(text: str | None) -> int:
+    if not (text and text.isascii() and text.isdigit() and len(text) < 10):
+        raise BadRequest("Expected a version number.")
+    return int(text)
+
+
+def asked(request: HttpRequest, name: str) -> str:
+    """A value of the query string, fit to be compared with a column."""
+    return request.GET.get(name, "").replace("\x00", "").strip()[:300]
