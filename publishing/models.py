@@ -44,6 +44,7 @@ class Pause(models.Model):
 
     class Meta:
         default_permissions = ()
+        verbose_name = verbose_name_plural = _("pause and resume")
 
     def __str__(self) -> str:
         return self.plan or str(_("the whole site"))

@@ -44,6 +44,15 @@ class Resumed:
     changes: list[Change] = field(default_factory=list)
     requeued: list[Change] = field(default_factory=list)
 
+    @property
+    def counts(self) -> dict[str, int]:
+        moved = sum(change.opens is not None for change in self.changes)
+        return {
+            "moved": moved,
+            "skipped": len(self.changes) - moved,
+            "requeued": len(self.requeued),
+        }
+
 
 def missed_slots(batch: str, now: datetime) -> list[Slot]:
     """What would go out at once if this pause ended."""

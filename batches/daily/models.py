@@ -3,6 +3,7 @@ from zoneinfo import ZoneInfo
 
 from django.db import models
 from django.db.models import Q
+from django.utils.dates import WEEKDAYS_ABBR
 from django.utils.translation import gettext_lazy as _
 
 
@@ -30,6 +31,10 @@ class Policy(models.Model):
         return f"v{self.version}"
 
     @property
+    def weekday_names(self) -> list[str]:
+        return [str(WEEKDAYS_ABBR[number]) for number in self.weekdays]
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
 
@@ -52,6 +57,7 @@ class QueueEntry(models.Model):
 
     class Meta:
         default_permissions = ()
+        verbose_name = verbose_name_plural = _("queue")
         ordering = ["position", "queued_at", "article_id"]
 
     def __str__(self) -> str:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from batches.daily.days import Day
+from batches.daily.days import Day, coming, policies
 from batches.daily.models import Policy, QueueEntry
 from blog.models import Status
 
@@ -45,6 +45,25 @@ def obstacle(entry: QueueEntry) -> str:
     if not article.approved_fingerprint:
         return _("It was edited, and must be approved again.")
     return entry.failure if entry.failed_version == article.version else ""
+
+
+def why_passed_over(queue: Sequence[QueueEntry], languages: Collection[str]) -> dict[UUID, str]:
+    picked = {entry.pk for unit in units_of(queue, languages) for entry in unit}
+    incomplete = _("It must be queued and approved in exactly these languages: %(languages)s.")
+    return {
+        entry.pk: obstacle(entry) or incomplete % {"languages": ", ".join(languages)}
+        for entry in queue
+        if entry.pk not in picked
+    }
+
+
+def forecast(now: datetime, queue: Sequence[QueueEntry]) -> Iterator[Pick]:
+    """Every pick of the coming days, until the queue has nothing that they can take."""
+    newest = next(iter(policies()), None)
+    for day, picks in project(coming(now), queue):
+        if not picks and day.policy == newest and day.seats[0] > now:
+            return
+        yield from picks
 
 
 def units_of(queue: Iterable[QueueEntry], languages: Collection[str]) -> list[Unit]:

@@ -37,12 +37,16 @@ def _refuse(*args: Any, **kwargs: Any) -> NoReturn:
     raise TypeError("Articles are written by the functions of blog.lifecycle only.")
 
 
+def sees_all_articles(user: "User | AnonymousUser") -> bool:
+    return user.has_perm("blog.view_article") or user.has_perm("blog.change_any_article")
+
+
 class ArticleQuerySet(models.QuerySet["Article"]):
     update = delete = bulk_create = bulk_update = _refuse
 
     def visible_to(self, user: "User | AnonymousUser") -> Self:
         """What this person may read in the admin and the API: everything, or their own."""
-        if user.has_perm("blog.view_article") or user.has_perm("blog.change_any_article"):
+        if sees_all_articles(user):
             return self.all()
         return self.filter(owner=user.pk) if user.is_active else self.none()
 

@@ -50,6 +50,8 @@ class Migration(migrations.Migration):
                 ("since", models.DateTimeField()),
             ],
             options={
+                "verbose_name": "pause and resume",
+                "verbose_name_plural": "pause and resume",
                 "default_permissions": (),
             },
         ),

@@ -54,6 +54,8 @@ class Migration(migrations.Migration):
                 ("failure", models.TextField(blank=True)),
             ],
             options={
+                "verbose_name": "queue",
+                "verbose_name_plural": "queue",
                 "ordering": ["position", "queued_at", "article_id"],
                 "default_permissions": (),
             },

@@ -36,13 +36,7 @@ class Command(ReportingCommand):
                 Exit.REFUSED,
             )
 
-        moved = [change.after for change in done.changes if change.opens]
-        counts = {
-            "moved": len(moved),
-            "skipped": len(done.changes) - len(moved),
-            "requeued": len(done.requeued),
-            "published": 0,
-        }
+        counts = done.counts | {"published": 0}
         errors, code = [], Exit.DONE
         if decision == Missed.PUBLISH and done.missed:
             passed = run_pass(batch=batch or None)

@@ -1,0 +1,61 @@
+"""The queue in the admin, and its place on the editors' desk."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import admin
+from django.dispatch import receiver
+from django.http import HttpRequest
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from batches.daily import picking, queue
+from batches.daily.admin import day, order, policy
+from batches.daily.models import QueueEntry
+from blog.actors import Actor, Right
+from blog.desk import actions, hooks
+from blog.desk.page_admin import PageAdmin
+from blog.models import Article, Status
+from blog.models.article import sees_all_articles
+
+
+@admin.register(QueueEntry)
+class QueueAdmin(PageAdmin):
+    routes = [
+        ("changelist", "", order.show),
+        ("reorder", "reorder/", order.change),
+        ("policy", "policy/", policy.edit),
+        ("day", "days/<str:day>/", day.show),
+    ]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return sees_all_articles(request.user)
+
+
+def _enqueue(actor: Actor, *, article_id: UUID, version: int, write_id: str) -> str:
+    queue.add(actor, article_id=article_id, version=version)
+    return gettext("Queued. It has no slot until its day is fixed.")
+
+
+actions.register(
+    actions.Action(
+        name="queue",
+        label=_("Add to queue"),
+        rights=(Right.SCHEDULE,),
+        run=_enqueue,
+        schedules=True,
+        applies=lambda a: a.status == Status.DRAFT and a.approved_fingerprint and not a.trashed_at,
+        says=lambda article: _("It joins the end of the daily queue, and goes out on its day."),
+    )
+)
+
+
+@receiver(hooks.article_notes)
+def _place_in_the_queue(article: Article, **kwargs: Any) -> str | None:
+    entry = QueueEntry.objects.filter(pk=article.pk).first()
+    if entry is None:
+        return None
+    entry.article = article
+    if obstacle := picking.obstacle(entry):
+        return gettext("In the daily queue, and passed over. %(why)s") % {"why": obstacle}
+    return gettext("In the daily queue. After an edit it is passed over until approved again.")

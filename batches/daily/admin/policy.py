@@ -1,0 +1,141 @@
+"""The form that adds a version of the queue's policy."""
+
+import re
+import unicodedata
+from datetime import time, timedelta
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.dates import WEEKDAYS
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from batches.daily import policies
+from batches.daily.days import MAX_LEAD
+from batches.daily.models import Policy
+from blog import clock
+from blog.actors import Actor, Right
+from blog.desk import refusals
+from blog.desk.page_admin import admin_page
+from blog.errors import Refused
+
+
+class PolicyForm(forms.Form):
+    after_version = forms.IntegerField(widget=forms.HiddenInput, min_value=0, max_value=10**6)
+    times = forms.CharField(
+        label=_("Times"),
+        max_length=1000,
+        help_text=_("On the 24-hour clock, such as 09:00, 19:30."),
+    )
+    timezone = forms.ChoiceField(
+        label=_("Time zone"),
+        choices=lambda: [(name, name) for name in sorted(available_timezones())],
+    )
+    per_time = forms.IntegerField(
+        label=_("Articles per time"), min_value=1, max_value=policies.MAX_SEATS
+    )
+    weekdays = forms.TypedMultipleChoiceField(
+        label=_("Weekdays"),
+        choices=WEEKDAYS.items(),
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_("With none, the queue rests."),
+    )
+    start_date = forms.DateField(
+        label=_("Start date"),
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        help_text=_("Earlier days, and days that are fixed already, keep their version."),
+    )
+    lead = forms.IntegerField(
+        label=_("Lead time, in minutes"),
+        min_value=0,
+        max_value=MAX_LEAD // timedelta(minutes=1),
+        help_text=_("A day's articles are fixed this long before its first time."),
+    )
+    categories = forms.CharField(
+        label=_("Category mix"),
+        required=False,
+        max_length=5000,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=_("Articles a day, a line each: Engineering = 1. Other categories get the rest."),
+    )
+    languages = forms.CharField(
+        label=_("Required languages"),
+        required=False,
+        max_length=200,
+        help_text=_("Such as en, zh-CN. Each translation group then goes out whole, in one seat."),
+    )
+
+    def clean_times(self) -> list[time]:
+        field = forms.TimeField(input_formats=["%H:%M"])
+        return [field.clean(text) for text in _items(self.cleaned_data["times"])]
+
+    def clean_languages(self) -> list[str]:
+        return _items(self.cleaned_data["languages"])
+
+    def clean_lead(self) -> timedelta:
+        return timedelta(minutes=self.cleaned_data["lead"])
+
+    def clean_categories(self) -> dict[str, int]:
+        mix: dict[str, int] = {}
+        for line in filter(str.strip, self.cleaned_data["categories"].splitlines()):
+            name, _sign, count = map(str.strip, line.replace("＝", "=").rpartition("="))
+            if not (name and count.isdecimal() and len(count) < 5) or name in mix:
+                message = gettext(
+                    "Expected each category once, as “name = number”; saw “%(line)s”."
+                )
+                raise forms.ValidationError(message % {"line": line})
+            mix[name] = int(count)
+        return mix
+
+
+def edit(request: HttpRequest) -> HttpResponse:
+    actor = Actor.of(request.user)
+    actor.require(Right.SCHEDULE)
+    data = request.POST if request.method == "POST" else None
+    form = PolicyForm(data, initial=_initial(policies.latest()))
+    if form.is_valid():
+        try:
+            policy = policies.set_policy(actor, **form.cleaned_data)
+        except Refused as refusal:
+            refusals.show_on(form, refusal)
+        else:
+            facts = {"version": policy.version, "date": policy.start_date.isoformat()}
+            messages.success(request, gettext("Version %(version)d applies from %(date)s.") % facts)
+            return redirect("admin:daily_queueentry_changelist")
+    versions = Policy.objects.order_by("-version")[:20]
+    title = gettext("The queue's policy")
+    return admin_page(request, "daily/policy.html", title=title, form=form, versions=versions)
+
+
+def _initial(latest: Policy | None) -> dict[str, Any]:
+    policy = latest or Policy(
+        version=0,
+        timezone=settings.TIME_ZONE,
+        times=["09:00"],
+        weekdays=list(WEEKDAYS),
+        per_time=1,
+        lead_minutes=60,
+    )
+    return {
+        "after_version": policy.version,
+        "times": ", ".join(policy.times),
+        "timezone": policy.timezone,
+        "per_time": policy.per_time,
+        "weekdays": policy.weekdays,
+        "start_date": policies.earliest_start(policy.timezone, clock.now()),
+        "lead": policy.lead_minutes,
+        "categories": "\n".join(f"{name} = {count}" for name, count in policy.categories.items()),
+        "languages": ", ".join(policy.languages),
+    }
+
+
+def _items(text: str) -> list[str]:
+    """A list as it is typed on either keyboard."""
+    return re.findall(r"[^\s,;、]+", unicodedata.normalize("NFKC", text))

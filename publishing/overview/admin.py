@@ -1,0 +1,35 @@
+from datetime import datetime
+from typing import Any
+
+from django.contrib import admin
+from django.dispatch import receiver
+from django.utils.translation import gettext as _
+
+from blog.desk import hooks
+from blog.desk.page_admin import PageAdmin
+from blog.models import Article
+from publishing.overview import calendar
+from publishing.overview.models import Calendar
+from publishing.recovery import holds
+from publishing.watch import health
+
+admin.site.index_template = "overview/dashboard.html"
+
+
+@admin.register(Calendar)
+class CalendarAdmin(PageAdmin):
+    routes = [("changelist", "", calendar.show)]
+
+
+@receiver(hooks.scheduling_warnings)
+def _why_a_slot_might_not_be_kept(
+    article: Article | None, at: datetime | None, **kw: Any
+) -> list[str]:
+    state = health.read(failures_only=True)
+    warnings = [c.summary for c in state.conditions if c.kind != "overdue"]
+    own_pause = article and article.slots.open().filter(plan__in=state.paused).exists()
+    if state.site_is_paused or own_pause:
+        warnings.append(_("Publishing is paused. Nothing scheduled goes out until it is resumed."))
+    if holds.current():
+        warnings.append(_("Publishing is held after a restore, until an operator reconciles it."))
+    return warnings

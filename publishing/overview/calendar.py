@@ -1,0 +1,106 @@
+"""A month of slots by state, with the queue's projection beside them."""
+
+from calendar import Calendar as MonthGrid
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from itertools import takewhile
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import formats, timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
+
+from batches.daily import picking
+from batches.daily.models import DayRecord
+from blog import clock
+from blog.actors import Right
+from blog.desk import actions
+from blog.desk.page_admin import admin_page
+from blog.models import Article, Outcome
+from blog.models.article import sees_all_articles
+from publishing import pauses
+from publishing.overview import slots
+
+_MOST_SLOTS = 1_500
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    at: datetime
+    article: Article
+    style: str
+    label: str
+    # The form that moves this version of the article. Empty where it cannot be moved.
+    move_url: str = ""
+
+
+@dataclass(slots=True)
+class Cell:
+    date: date
+    items: list[Item] = field(default_factory=list)
+    record: DayRecord | None = None
+
+
+@require_safe
+def show(request: HttpRequest) -> HttpResponse:
+    now, zone = clock.now(), timezone.get_default_timezone()
+    today = now.astimezone(zone).date()
+    first = _month(request.GET.get("month")) or today.replace(day=1)
+    # Django counts from Sunday, and Python from Monday.
+    grid = MonthGrid((formats.get_format("FIRST_DAY_OF_WEEK") - 1) % 7)
+    cells = {day: Cell(day) for day in grid.itermonthdates(first.year, first.month)}
+    start = datetime.combine(min(cells), time(), zone)
+    end = datetime.combine(max(cells) + timedelta(days=1), time(), zone)
+
+    planned = list(_planned(request, now, start, end))
+    by_day = defaultdict(list)
+    for item in sorted([*planned, *_projected(request, now, start, end)], key=lambda i: i.at):
+        by_day[item.at.astimezone(zone).date()].append(item)
+    records = DayRecord.objects.in_bulk(cells) if sees_all_articles(request.user) else {}
+    for day, cell in cells.items():
+        cell.items, cell.record = by_day[day], records.get(day)
+    return admin_page(
+        request,
+        "overview/calendar.html",
+        title=formats.date_format(first, "YEAR_MONTH_FORMAT"),
+        cells=list(cells.values()),
+        month=first.month,
+        today=today,
+        zone=zone,
+        previous=first - timedelta(days=1),
+        next=first + timedelta(days=31),
+        cut_at=_MOST_SLOTS if len(planned) == _MOST_SLOTS else None,
+    )
+
+
+def _planned(request: HttpRequest, now: datetime, start: datetime, end: datetime) -> Iterator[Item]:
+    paused, may_move = pauses.paused_plans(), request.user.has_perm(Right.SCHEDULE)
+    within = slots.visible_to(request.user).filter(due_at__gte=start, due_at__lt=end)
+    # A slot that was amended or moved is shown by its successor.
+    for slot in within.exclude(outcome__in=[Outcome.AMENDED, Outcome.MOVED])[:_MOST_SLOTS]:
+        move_url = ""
+        if may_move and not slot.closed_at:
+            move_url = actions.registry["schedule"].url([slot.article])
+        yield Item(slot.due_at, slot.article, *slots.state_of(slot, now, paused), move_url)
+
+
+def _projected(
+    request: HttpRequest, now: datetime, start: datetime, end: datetime
+) -> Iterator[Item]:
+    sees_all = sees_all_articles(request.user)
+    for pick in takewhile(lambda pick: pick.at < end, picking.forecast(now, picking.entries())):
+        for entry in pick.unit:
+            if pick.at >= start and (sees_all or entry.article.owner_id == request.user.pk):
+                yield Item(pick.at, entry.article, "projected", _("Projected"))
+
+
+def _month(text: str | None) -> date | None:
+    try:
+        first = date.fromisoformat(f"{text}-01") if text else None
+    except ValueError:
+        raise Http404 from None
+    if first and not 1900 <= first.year <= 9000:
+        raise Http404
+    return first

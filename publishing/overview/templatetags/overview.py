@@ -1,0 +1,55 @@
+"""What the admin's front page shows. A tag, because the page's view is Django's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from batches.daily.account import runs_dry_on
+from blog import clock
+from blog.models import Article, Review, Slot
+from blog.models.article import sees_all_articles
+from publishing.overview import slots
+from publishing.watch import health
+
+register = template.Library()
+
+_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class FirstFew:
+    """The head of a list. It says whether there are more, which costs no count."""
+
+    items: list[Any]
+    more: bool
+
+    @classmethod
+    def of(cls, rows: QuerySet[Article] | QuerySet[Slot]) -> "FirstFew":
+        found = list(rows[: _SHOWN + 1])
+        return cls(found[:_SHOWN], len(found) > _SHOWN)
+
+
+@register.simple_tag
+def dashboard(request: HttpRequest) -> dict[str, Any]:
+    now, sees_all = clock.now(), sees_all_articles(request.user)
+    # Conditions name batches and articles, which an author may have no right to know of.
+    state = health.measure(now, failures_only=not sees_all)
+    waiting = slots.visible_to(request.user).filter(closed_at=None)
+    articles = Article.objects.visible_to(request.user).filter(trashed_at=None).defer("body")
+    in_review = articles.exclude(review=Review.NONE)
+    listed_below = ("returned", "overdue")
+    return {
+        "now": now,
+        "health": state,
+        "conditions": [c for c in state.conditions if c.kind not in listed_below],
+        "sees_all": sees_all,
+        "next_up": FirstFew.of(waiting.filter(due_at__gte=now - health.LATE)),
+        "overdue": FirstFew.of(waiting.filter(due_at__lt=now - health.LATE)),
+        "submitted": FirstFew.of(in_review.filter(review=Review.SUBMITTED).order_by("updated_at")),
+        "returned": FirstFew.of(in_review.exclude(review=Review.SUBMITTED).order_by("-updated_at")),
+        "recent": FirstFew.of(articles.order_by("-updated_at", "-id")),
+        "dry_on": runs_dry_on(now),
+    }
