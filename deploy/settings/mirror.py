@@ -6,9 +6,11 @@ from deploy.settings.environment import SITE_URL, env
 
 MIRROR_GIT_URL: str = env.str("MIRROR_GIT_URL", "")
 MIRROR_GIT_BRANCH: str = env.str("MIRROR_GIT_BRANCH", "site")
+MIRROR_GIT_EMAIL: str = env.str("MIRROR_GIT_EMAIL", "presstime@localhost")
 MIRROR_DEPLOY_COMMAND: list[str] = shlex.split(env.str("MIRROR_DEPLOY_COMMAND", ""))
 MIRROR_ENABLED = bool(MIRROR_GIT_URL or MIRROR_DEPLOY_COMMAND)
 MIRROR_URL: str = env.str("MIRROR_URL", SITE_URL).rstrip("/")
+MIRROR_CONFIRM_BYTES: bool = env.bool("MIRROR_CONFIRM_BYTES", True)
 
 # In seconds.
 MIRROR_LEASE: int = env.int("MIRROR_LEASE", 120)

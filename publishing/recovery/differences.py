@@ -50,6 +50,11 @@ def read_lost(numbers: Iterable[int]) -> Lost:
                     )
                 case Departure():
                     lost.departures[entry.subscriber] = entry.at
+    # A backup can hold an event that was journalled only after it.
+    kept: set[UUID] = set()
+    for chunk in _chunks([t.event for t in lost.transitions if t.event]):
+        kept.update(AuditEvent.objects.filter(uid__in=chunk).values_list("uid", flat=True))
+    lost.transitions = [t for t in lost.transitions if t.event not in kept]
     return lost
 
 
@@ -109,13 +114,11 @@ def compare(transitions: Iterable[Transition]) -> Iterator[Difference]:
     evidence: dict[UUID, list[Transition]] = defaultdict(list)
     for transition in sorted(transitions, key=lambda transition: transition.order):
         evidence[transition.article].append(transition)
-    ids = list(evidence)
-    for start in range(0, len(ids), _CHUNK):
-        chunk = ids[start : start + _CHUNK]
+    for chunk in _chunks(list(evidence)):
         articles = Article.objects.in_bulk(chunk)
         slots = {slot.article_id: slot for slot in Slot.objects.open().filter(article__in=chunk)}
         live = dict(Publication.objects.filter(pk__in=chunk).values_list("pk", "fingerprint"))
-        known = _last_known(chunk)
+        known = last_known(chunk)
         for pk in chunk:
             if later := [t for t in evidence[pk] if pk not in known or t.order > known[pk]]:
                 yield Difference(
@@ -123,13 +126,24 @@ def compare(transitions: Iterable[Transition]) -> Iterator[Difference]:
                 )
 
 
-def _last_known(ids: Sequence[UUID]) -> dict[UUID, tuple[datetime, int]]:
-    """Each article's last transition in the database, a replayed one as of its first time."""
+def last_known(ids: Sequence[UUID]) -> dict[UUID, tuple[datetime, int]]:
+    """The `order` of each article's last transition in the database.
+
+    One that the timers recorded after a restore counts as of when it really happened, so that it
+    does not hide what the lost history did next.
+    """
     known: dict[UUID, tuple[datetime, int]] = {}
-    events = AuditEvent.objects.filter(article__in=ids, action__in=KINDS)
-    for pk, at, version, details in events.values_list("article", "at", "version", "details"):
-        order = (at, version or 0)
-        if first := details.get("first"):
-            order = (datetime.fromisoformat(first["at"]), first["version"])
-        known[pk] = max(order, known.get(pk, order))
+    for chunk in _chunks(ids):
+        events = AuditEvent.objects.filter(article__in=chunk, action__in=KINDS)
+        for pk, at, version, details in events.values_list("article", "at", "version", "details"):
+            order = (at, version or 0)
+            if first := details.get("first"):
+                order = (datetime.fromisoformat(first["at"]), first["version"])
+            elif expired := details.get("expires_at"):
+                order = (min(at, datetime.fromisoformat(expired)), version or 0)
+            known[pk] = max(order, known.get(pk, order))
     return known
+
+
+def _chunks(ids: Sequence[UUID]) -> Iterator[Sequence[UUID]]:
+    return (ids[start : start + _CHUNK] for start in range(0, len(ids), _CHUNK))

@@ -12,11 +12,11 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
 from blog import clock
 from blog.errors import describe
-from blog.models import AuditEvent
+from blog.models import AuditEvent, Outcome
 from blog.signals import PublicChange
 from blog.storage import StorageConflict, sha256
 from publishing.recovery import entries
@@ -79,6 +79,12 @@ def notice() -> None:
     """Place a hold if storage has objects that the database does not know."""
     while position := _position_if_behind():
         skip_lost(position, Hold.Cause.BEHIND)
+
+
+def unknown_numbers() -> range:
+    """The objects in storage that the database does not know, even past a hole. Writes nothing."""
+    last = entries.last_number()
+    return range(read_position().head + 1, last + 1)
 
 
 def skip_lost(position: Position, cause: Hold.Cause, *, journal_lost: bool = False) -> bool:
@@ -170,13 +176,17 @@ def _unread(position: Position) -> list[Any]:
     wanted = Q(id__gt=position.through)
     for first, last, _noticed in position.gaps:
         wanted |= Q(id__range=(first, last))
-    columns = ("id", "uid", "action", "article", "version", "fingerprint", "at", "planned_at")
     # The plain bound keeps a planner that is wary of OR from reading the whole table.
     start = position.gaps[0][0] if position.gaps else position.through
     events = AuditEvent.objects.filter(wanted, id__gte=start).order_by("id")
-    return list(
-        events.values(*columns, "result", "details", "article__published_at")[:_EVENTS_PER_OBJECT]
+    rows = events.values(
+        *("id", "uid", "action", "article", "version", "fingerprint"),
+        *("at", "planned_at", "result", "details"),
+        published_at=F("article__published_at"),
+        live_version=F("article__publication__version"),
+        modified_at=F("article__publication__modified_at"),
     )
+    return list(rows[:_EVENTS_PER_OBJECT])
 
 
 def _after_reading(position: Position, ids: Sequence[int]) -> dict[str, Any]:
@@ -200,8 +210,11 @@ def _is_news(event: dict[str, Any]) -> bool:
 
 
 def _transition(event: dict[str, Any]) -> Transition:
-    kind = KINDS[event["action"]]
-    by_timer = event["result"] == "published"
+    kind, modified_at = KINDS[event["action"]], None
+    if event["live_version"] == event["version"]:
+        modified_at = event["modified_at"]
+    elif kind == "published":
+        modified_at = event["planned_at" if event["result"] == Outcome.PUBLISHED else "at"]
     return Transition(
         kind=kind,
         event=event["uid"],
@@ -209,6 +222,6 @@ def _transition(event: dict[str, Any]) -> Transition:
         version=event["version"],
         fingerprint=event["fingerprint"],
         at=event["at"],
-        published_at=event["article__published_at"],
-        modified_at=None if kind == "withdrawn" else event["planned_at" if by_timer else "at"],
+        published_at=event["published_at"],
+        modified_at=modified_at,
     )

@@ -29,6 +29,8 @@ def begin(send: Send, *, due_at: datetime, again: bool = False) -> bool:
         raise holds.Held(hold)
     if found and not again:
         return False
+    # What is announced must itself be in the journal, or a restore would publish it anew.
+    journal.catch_up()
     journal.append(
         entries.Send(
             article=send.article_id,

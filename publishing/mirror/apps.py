@@ -1,0 +1,29 @@
+from django.apps import AppConfig
+from django.utils.translation import gettext_lazy as _
+
+
+class MirrorConfig(AppConfig):
+    name = "publishing.mirror"
+    verbose_name = _("Static mirror")
+    role_permissions = {"Editors": ["mirror.view_run"]}
+
+    def ready(self) -> None:
+        from django.core import checks
+
+        from publishing.mirror import configuration
+        from publishing.outbox import mirroring
+
+        checks.register(configuration.check)
+        mirroring.register(_run, _is_due)
+
+
+def _run() -> None:
+    from publishing.mirror import runs
+
+    runs.run()
+
+
+def _is_due() -> bool:
+    from publishing.mirror import configuration
+
+    return configuration.is_due()

@@ -1,0 +1,94 @@
+"""Reads the static host, which is the only evidence of what readers get."""
+
+import secrets
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import httpx
+from django.conf import settings
+
+from blog.errors import SystemFailure
+from blog.storage import sha256
+from publishing.mirror import manifest
+from publishing.mirror.manifest import INDEX, Manifest
+from publishing.outbox import network
+
+# Object stores answer 403 for a file that they do not have.
+_ABSENT = (403, 404, 410)
+_ALWAYS = ("feed.xml", "atom.xml", INDEX)
+_MAX_BYTES = 200_000_000
+_THREADS = 8
+_AT_ONCE = 64
+
+
+class Unreachable(SystemFailure):
+    """The host gave no answer that shows what it has."""
+
+
+def read(base: str, path: str) -> bytes | None:
+    """The file at this address, or nothing where the host says that it has none."""
+    with network.client() as http:
+        status, body = _get(http, base, path)
+    if status != 200 and status not in _ABSENT:
+        raise Unreachable(f"host: {path}: expected 200, saw {status}")
+    return body if status == 200 else None
+
+
+def read_manifest(base: str) -> Manifest | None:
+    body = read(base, f"/{manifest.NAME}")
+    return Manifest.parse(body) if body else None
+
+
+def to_fetch(listed: Manifest, confirmed: dict[str, str]) -> tuple[list[str], list[str]]:
+    """The files that must be there and those that must be gone, given what was confirmed before."""
+    pages = (article.file for article in listed.articles)
+    changed = [name for name in pages if confirmed.get(name) != listed.files[name]]
+    return [*_ALWAYS, *changed], sorted(confirmed.keys() - listed.files.keys())
+
+
+def disagreement(
+    listed: Manifest, present: Sequence[str], gone: Sequence[str], pulse: Callable[[], None]
+) -> str:
+    """The first way in which the host differs from the manifest; empty where there is none."""
+    marks = {article.file: article.mark for article in listed.articles}
+
+    def check_present(http: httpx.Client, name: str) -> str:
+        status, body = _get(http, settings.MIRROR_URL, path := manifest.path_of(name))
+        if status != 200:
+            return f"{path}: expected 200, saw {status}"
+        if name.endswith(INDEX) and not settings.MIRROR_CONFIRM_BYTES:
+            return "" if marks.get(name, b"") in body else f"{path}: expected another version"
+        expected, seen = listed.files[name], sha256(body)
+        return "" if seen == expected else f"{path}: expected SHA-256 {expected}, saw {seen}"
+
+    def check_gone(http: httpx.Client, name: str) -> str:
+        status, body = _get(http, settings.MIRROR_URL, path := manifest.path_of(name))
+        # Some hosts answer every unknown address with 200 and one of these pages.
+        fallback = sha256(body) in (listed.files.get("404.html"), listed.files.get(INDEX))
+        absent = status in _ABSENT or 300 <= status < 400 or (status == 200 and fallback)
+        return "" if absent else f"{path}: expected 404, saw {status}"
+
+    with network.client() as http, ThreadPoolExecutor(_THREADS) as pool:
+        for check, names in ((check_gone, gone), (check_present, present)):
+            for start in range(0, len(names), _AT_ONCE):
+                pulse()
+                part = names[start : start + _AT_ONCE]
+                if found := next(filter(None, pool.map(partial(check, http), part)), ""):
+                    return found
+    return ""
+
+
+def _get(http: httpx.Client, base: str, path: str) -> tuple[int, bytes]:
+    # A query that no cache has seen gets the host's own answer. The site check reads as readers do.
+    url = f"{base}{path}?presstime={secrets.token_hex(6)}"
+    body = bytearray()
+    try:
+        with http.stream("GET", url, headers={"Cache-Control": "no-cache"}) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > _MAX_BYTES:
+                    raise Unreachable(f"host: {path}: expected at most {_MAX_BYTES} bytes")
+    except network.ERRORS as error:
+        raise Unreachable(f"host: {network.failure(error)}") from error
+    return response.status_code, bytes(body)

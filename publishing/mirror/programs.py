@@ -1,0 +1,66 @@
+"""Runs Git and the deploy command: with no shell, a time limit, and none of the site's secrets."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+
+from blog.errors import SystemFailure
+
+_WITHHELD = {
+    *("SECRET_KEY", "SIGNING_KEY", "DATABASE_URL", "CACHE_URL", "STORAGE_URL", "EMAIL_URL"),
+    *("WEBHOOK_SECRET", "METRICS_TOKEN", "MIRROR_GIT_URL"),
+    # A caller's own repository, as when Presstime runs from a Git hook.
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE"),
+}
+_SECONDS_BETWEEN_PULSES = 0.2
+
+
+class TimedOut(SystemFailure):
+    """The program was ended. What it was doing may have happened all the same."""
+
+
+def run(
+    label: str,
+    arguments: Sequence[str],
+    *,
+    pulse: Callable[[], None],
+    env: Mapping[str, str],
+    **options: Any,
+) -> subprocess.CompletedProcess[bytes]:
+    """Run a program to its end. If `pulse` raises, the program and its children are ended."""
+    inherited = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
+    try:
+        process = subprocess.Popen(
+            arguments,
+            env=inherited | dict(env),
+            stdin=subprocess.DEVNULL,
+            start_new_session=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+        )
+    except OSError as error:
+        raise SystemFailure(f"{label}: the program did not start ({error.strerror})") from None
+    deadline = time.monotonic() + settings.MIRROR_TIMEOUT
+    with process:
+        try:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    out, err = process.communicate(timeout=_SECONDS_BETWEEN_PULSES)
+                    return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+                pulse()
+                if _is_late(deadline):
+                    raise TimedOut(f"{label}: no end within {settings.MIRROR_TIMEOUT} s")
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise
+
+
+def _is_late(deadline: float) -> bool:
+    return time.monotonic() >= deadline
