@@ -1,12 +1,25 @@
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Q
+from django.db.models.lookups import Exact, LessThanOrEqual
 
 from blog import addresses, clock
 from blog.models.article import Kind, Status
 from blog.words import reading_minutes
+
+
+class _Unindexed(models.Func):
+    """A column in a condition that nearly every row meets.
+
+    SQLite keeps no statistics, and would seek by it and pass over a caller's narrower index.
+    """
+
+    template = "%(expressions)s"
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s")
 
 
 class PublicationQuerySet(models.QuerySet["Publication"]):
@@ -15,9 +28,8 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
         now = clock.sql_now()
         return self.filter(
             Q(article__expires_at=None) | Q(article__expires_at__gt=now),
-            # Negated, or SQLite would seek by this bound and pass over a caller's narrower one.
-            ~Q(published_at__gt=now),
-            article__status=Status.PUBLISHED,
+            LessThanOrEqual(_Unindexed("published_at"), now),
+            Exact(_Unindexed("article__status"), Status.PUBLISHED),
         )
 
     def posts(self) -> Self:

@@ -9,9 +9,11 @@ from blog import clock
 
 _CLOCKS = {"postgresql": "statement_timestamp()", "sqlite": "strftime('%Y-%m-%d %H:%M:%f', 'now')"}
 _TOKEN = "SELECT value, {now} FROM blog_contenttoken WHERE id = 1"
+# The `||` keeps SQLite from reading every live article by the index over status.
 _TOKEN_AND_NEXT_CHANGES = """
 SELECT value, {now},
-    (SELECT min(expires_at) FROM blog_article WHERE expires_at > {now} AND status = 'PUBLISHED'),
+    (SELECT min(expires_at) FROM blog_article
+        WHERE expires_at > {now} AND status || '' = 'PUBLISHED'),
     (SELECT min(published_at) FROM blog_publication WHERE published_at > {now})
 FROM blog_contenttoken WHERE id = 1
 """
