@@ -8,13 +8,12 @@ from functools import lru_cache
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotModified
 from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve
-from django.utils.http import parse_etags
 
 from blog.errors import describe
-from blog.public import pages, site, stamp
+from blog.public import freshness, pages, site, stamp
 from blog.public.page_cache import Page, PageCache
 
 logger = logging.getLogger(__name__)
@@ -51,11 +50,13 @@ class ReadersMiddleware:
             response = HttpResponse(page.body, headers=page.headers)
             return _finish(request, response, before)
 
+        # The answer is kept for everyone, so no later layer may learn who asked.
+        for header in ("HTTP_COOKIE", "HTTP_ACCEPT_LANGUAGE"):
+            request.META.pop(header, None)
         with site.remembered(before.key if before else None):
             response = self.get_response(request)
         if response.status_code >= 500:
             return response
-        # What readers get depends on no cookie and no Accept-Language.
         del response["Vary"]
         # A change that landed meanwhile may be half in this answer, so then nobody may keep it.
         after = stamp.read() if storable or settings.PUBLIC_MAX_AGE else None
@@ -91,15 +92,9 @@ def _finish(
     request: HttpRequest, response: HttpResponseBase, valid: stamp.Stamp | None
 ) -> HttpResponseBase:
     """Say how long others may keep the response, and spare the body where they have it."""
-    lifetime = min(settings.PUBLIC_MAX_AGE, int(valid.seconds_left)) if valid else 0
-    control = f"public, max-age={lifetime}, must-revalidate" if lifetime > 0 else "no-cache"
-    response["Cache-Control"] = control
-    # Dates are not compared: a withdrawal changes a list and leaves no later date on it.
-    if response.status_code == 200 and (held := request.META.get("HTTP_IF_NONE_MATCH")):
-        etag = response["ETag"]
-        if {etag, f"W/{etag}", "*"} & set(parse_etags(held)):
-            response = HttpResponse(status=304, headers={"ETag": etag, "Cache-Control": control})
-            del response["Content-Type"]
+    if response.status_code == 200 and freshness.is_held(request, response["ETag"]):
+        response = HttpResponseNotModified(headers={"ETag": response["ETag"]})
+    response["Cache-Control"] = freshness.cache_control(valid)
     return response
 
 

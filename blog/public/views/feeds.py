@@ -85,7 +85,8 @@ def _write(listing: Listing, format: str) -> HttpResponse:
     )
     for post in posts:
         feed.add_item(**_item(post))
-    return HttpResponse(feed.writeString("utf-8"), content_type=feed.content_type)
+    headers = {"Content-Type": feed.content_type, "Content-Language": feed.feed["language"]}
+    return HttpResponse(feed.writeString("utf-8"), headers=headers)
 
 
 def _item(post: Publication) -> dict[str, Any]:

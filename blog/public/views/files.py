@@ -1,8 +1,7 @@
 import logging
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
-from django.utils.http import parse_etags
 
 from blog.errors import describe
 from blog.models import Publication
@@ -19,9 +18,6 @@ def published(request: HttpRequest, name: str) -> HttpResponseBase:
     content_type = types[0] if types else (site.current().logo_files or {}).get(name)
     if not content_type:
         raise Http404
-    # The name is the hash of the bytes, so a browser that has it is spared the storage.
-    if {f'"{name}"', f'W/"{name}"', "*"} & {*parse_etags(request.headers.get("If-None-Match", ""))}:
-        return HttpResponse(status=304, headers={"ETag": f'"{name}"'})
     try:
         return file_response(name, content_type, request)
     except OSError as error:

@@ -20,11 +20,13 @@ _LONGEST_QUERY = 1_000
 
 def elsewhere(request: HttpRequest) -> HttpResponse:
     path = unicodedata.normalize("NFC", request.path_info)
-    if live := _live_address(path):
+    # A post may be called "admin", and /admin still leads to the admin.
+    is_free = not addresses.is_reserved(path)
+    if is_free and (live := _live_address(path)):
         return _redirect(request, live)
     if redirect := Redirect.objects.filter(source__in=spellings(quote(path))).first():
         return _redirect(request, final_address(redirect.target))
-    if _was_withdrawn(path):
+    if is_free and _was_withdrawn(path):
         return _apology(request, 410)
     if not path.endswith("/") and _is_route(f"{path}/"):
         return _redirect(request, escape_leading_slashes(quote(f"{path}/")))
