@@ -14,6 +14,7 @@ from blog.models import Article, Asset, Kind
 from blog.models.publication import Publication, PublishedFile, SearchEntry, Topic
 from blog.rendering import Rendered, media, render
 from blog.search import terms
+from blog.words import may_be_unspaced
 
 _EXCERPT_WIDTH = 240
 _COPIED = ("kind", "slug", "language", "translation_group", "title", "summary", "byline")
@@ -107,7 +108,7 @@ def _shorten(text: str) -> str:
     """Cut text to a few lines, between words. A Chinese character is as wide as two letters."""
     text = " ".join(text[: _EXCERPT_WIDTH * 2].split())
     end = _EXCERPT_WIDTH
-    if not text.isascii():
+    if may_be_unspaced(text):
         end = _EXCERPT_WIDTH**2 // (end + sum(c >= "\u2e80" for c in text[:end]))
     if len(text) <= end:
         return text

@@ -12,12 +12,18 @@ WORDS_PER_MINUTE = 200
 
 # From a letter or digit to the next space or dash, so that "don't" and "3.14" are one word each.
 _WORD = re.compile(r"[^\W_][^\s—–]*")
+_EASTERN = re.compile("[^\x00-\u2fff]")
+
+
+def may_be_unspaced(text: str) -> bool:
+    """A quick test that spares Latin text, curly quotes and all, the slow patterns for Chinese."""
+    return not text.isascii() and bool(_EASTERN.search(text))
 
 
 def count_words(text: str) -> int:
     """The length of plain text in words. Two Chinese or Japanese characters count as one."""
     characters = 0
-    if not text.isascii():
+    if may_be_unspaced(text):
         spaced, runs = re.subn(f"[{UNSPACED}]+", " ", text)
         characters = len(text) - len(spaced) + runs
         text = spaced

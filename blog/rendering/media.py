@@ -48,6 +48,8 @@ class Linker:
         return _TAG.sub(self._rewrite, html)
 
     def _rewrite(self, tag: re.Match[str]) -> str:
+        if tag[1] == "a" and "/media/" not in tag[2]:
+            return tag[0]
         name, attributes = tag[1], dict(_ATTRIBUTE.findall(tag[2]))
         if name == "img":
             self._describe(attributes)

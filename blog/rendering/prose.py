@@ -4,7 +4,7 @@ import re
 from html import escape, unescape
 from urllib.parse import quote
 
-from blog.words import UNSPACED
+from blog.words import UNSPACED, may_be_unspaced
 
 _PUNCTUATION = "\u3001-\u3003\u3008-\u3011\u3014-\u301f\uff01-\uff0f\uff1a-\uff1f\uff5e"
 _WIDE = f"[{UNSPACED}{_PUNCTUATION}]"
@@ -12,9 +12,7 @@ _INLINE = "(?:a|abbr|b|code|del|em|i|ins|kbd|mark|s|small|span|strong|sub|sup|u)
 _CLOSING = rf"(?:</{_INLINE}>)*+"
 _OPENING = rf"(?:<{_INLINE}\b[^>]*>)*+"
 # These two are slow to compile, and are left for `re` to compile when such text turns up.
-_WRAPPED_LINE = (
-    rf"([{_PUNCTUATION}]{_CLOSING}|[{UNSPACED}]{_CLOSING}(?=\n{_OPENING}{_WIDE}))\n"
-)
+_WRAPPED_LINE = rf"([{_PUNCTUATION}]{_CLOSING}|[{UNSPACED}]{_CLOSING}(?=\n{_OPENING}{_WIDE}))\n"
 _OVERRUN_LINK = rf'<a href="([^"]*)">((?:https?://|www\.)[^<\s{_PUNCTUATION}]++)([^<\s]++)</a>'
 
 _PREFORMATTED = re.compile(r"(<pre\b.*?</pre>)", re.DOTALL)
@@ -37,7 +35,7 @@ def paragraphs_of(html: str) -> tuple[str, ...]:
 
 def mend_chinese(html: str) -> str:
     """Undo what Markdown assumes of spaces: that one joins wrapped lines, and one ends a link."""
-    if html.isascii():
+    if not may_be_unspaced(html):
         return html
     parts = _PREFORMATTED.split(html)
     parts[::2] = (re.sub(_WRAPPED_LINE, r"\1", part) for part in parts[::2])

@@ -18,7 +18,7 @@ MAX_TERM = 64
 # A term of the title, summary or topics counts as this many of the body.
 _HEAD_WEIGHT = 5
 
-_ASCII_GAPS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_ASCII_GAPS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _RUN = rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]{{1,{MAX_TERM}}})"
 
@@ -42,14 +42,15 @@ def pairs(run: str) -> list[str]:
 
 
 def terms_of(text: str) -> list[str]:
-    folded = fold(text).encode()[:MAX_BYTES].decode(errors="ignore")
-    if folded.isascii():
-        words = folded.translate(_ASCII_GAPS).split()
-        if max(map(len, words), default=0) <= MAX_TERM:
-            return words
+    spaced = fold(text).encode()[:MAX_BYTES].translate(_ASCII_GAPS).decode(errors="ignore")
     terms: list[str] = []
-    for run, word in runs(folded):
-        terms += pairs(run) if run else [word]
+    for piece in spaced.split():
+        # Most pieces are a term already, and `runs` takes several times as long to say so.
+        if piece.isascii() and len(piece) <= MAX_TERM:
+            terms.append(piece)
+        else:
+            for run, word in runs(piece):
+                terms += pairs(run) if run else [word]
     return terms
 
 
