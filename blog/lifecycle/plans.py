@@ -62,6 +62,7 @@ def enlist(
     if approve:
         steps.approve(actor, change)
     steps.require_member_ready(change, promise.rules)
+    steps.require_before_expiry(change, promise.due_at)
     change.promise(promise).predecessor = replaces
     return change
 

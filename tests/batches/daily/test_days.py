@@ -87,6 +87,13 @@ def test_an_article_that_fails_its_checks_is_passed_over_at_the_fixing(articles,
     assert "not approved" in picking.obstacle(picking.entries()[0])
 
 
+def test_an_article_that_would_expire_before_its_seat_does_not_take_it(articles, pass_at, time):
+    lifecycle.set_expiry(SYSTEM, **seen(articles[0]), at=time.later(hours=12, minutes=30))
+    pass_at("05T08:00"), pass_at("05T09:00")
+    assert public_slugs() == {"b", "c"}
+    assert "would expire before it appears" in picking.obstacle(picking.entries()[0])
+
+
 def test_the_same_day_with_other_articles_is_a_conflict(articles, time):
     day = next(days.coming(time.now))
     assert fixing.fix(SYSTEM, day, time.now)
