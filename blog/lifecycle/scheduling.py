@@ -135,11 +135,13 @@ def set_expiry(
         actor.require(Right.SCHEDULE)
         change = steps.begin(actor, "article.set_expiry", article_id, version)
         before = change.before
+        change.details["expires_at"] = at and at.isoformat()
         if before.status == Status.PUBLISHED and before.expires_at and before.expires_at <= now:
             # Readers have seen it go. It comes back as any withdrawn article does, by publishing.
-            change.take_down(Outcome.EXPIRED)
+            change.take_down(Outcome.EXPIRED).action = "article.expire"
+            change.details["next_expires_at"] = change.details["expires_at"]
+            change.details["expires_at"] = before.expires_at.isoformat()
         change.after.expires_at = at
-        change.details["expires_at"] = at and at.isoformat()
         if change.after.scheduled_at:
             steps.require_before_expiry(change, change.after.scheduled_at)
         return steps.with_companions_released(change)

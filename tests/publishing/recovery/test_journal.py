@@ -42,6 +42,14 @@ def test_a_pass_journals_its_publications_in_one_object(time, run_slot):
     assert {(e.at, e.published_at, e.modified_at) for e in found} == {(time.now, planned, planned)}
 
 
+def test_an_expiry_that_an_editor_meets_before_any_pass_is_journalled(time):
+    article = lifecycle.set_expiry(SYSTEM, **seen(factories.published()), at=time.later(hours=1))
+    time.advance(hours=2)
+    lifecycle.set_expiry(SYSTEM, **seen(article), at=None)
+    journal.catch_up()
+    assert [entry.kind for entry in journalled()[0]] == ["published", "withdrawn"]
+
+
 def test_the_journal_holds_no_content_or_address(time):
     article = factories.published(title="MARKER", slug="marker", body="MARKER")
     journal.catch_up()
