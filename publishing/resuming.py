@@ -96,7 +96,7 @@ def resume(
         if not Pause.objects.filter(plan=batch).delete()[0]:
             raise not_paused
         if batch == Pause.SITE:
-            days.settle(actor, now, paused=True)
+            days.end_pause(actor, now)
         plans.commit(actor, [*result.changes, *result.requeued], now)
         queue.put_back([change.after for change in result.requeued], now)
         actor.event("publishing.resume", now, plan=batch, details=details).save()

@@ -92,6 +92,14 @@ def settle(actor: Actor, now: datetime, *, paused: bool) -> list[Day]:
     return fixable if fixable and _anything_waited(now) else []
 
 
+def end_pause(actor: Actor, now: datetime) -> None:
+    """Give up the times that passed unfixed during a pause, so that nothing makes up for them."""
+    for day in takewhile(lambda day: day.seats[-1] <= now, undecided()):
+        _skip(actor, day, now, paused=True)
+    # A day that is under way can still be fixed, and an entry takes no time from before this.
+    QueueEntry.objects.update(queued_at=now)
+
+
 def foreseen_slots(now: datetime, until: datetime) -> list[Slot]:
     """The slots up to `until` that fixing the coming days would open, unsaved."""
     ahead = list(takewhile(lambda day: day.seats[0] <= until, _bounded(coming(now))))

@@ -50,6 +50,7 @@ class QueueEntry(models.Model):
         "blog.Article", models.PROTECT, primary_key=True, related_name="queue_entry"
     )
     position = models.IntegerField()
+    # When it joined the queue, or the site's last pause ended. It takes no earlier time.
     queued_at = models.DateTimeField()
     # The version that failed its checks when a day was being fixed, and why.
     failed_version = models.PositiveIntegerField(null=True)
