@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from typing import Any
 
 from batches.daily import days
 from blog import clock
@@ -158,6 +159,9 @@ def _identity(slot: Slot) -> tuple[float, str, str, str]:
 
 def _leave_heartbeat(report: PassReport, duration: float) -> None:
     counts = report.counts
+    # A pass that broke off may not have looked at a batch, and is no word that it runs again.
+    broke_off = (report.failures or report.refusal) and not report.stopped_batches
+    stopped: dict[str, Any] = {} if broke_off else {"stopped_batches": report.stopped_batches}
     recorded = heartbeat.record(
         Heartbeat.PUBLISHER,
         run=report.run,
@@ -165,7 +169,7 @@ def _leave_heartbeat(report: PassReport, duration: float) -> None:
         duration=duration,
         error="; ".join(report.errors[:5]),
         skew=report.skew,
-        stopped_batches=report.stopped_batches,
+        **stopped,
         add={
             "published_total": counts["published"],
             "returns_total": counts["returned_to_draft"],

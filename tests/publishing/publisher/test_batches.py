@@ -5,11 +5,12 @@ import pytest
 from batches.models import Batch
 from blog import lifecycle
 from blog.models import Publication, Slot
+from publishing.models import Heartbeat
 from publishing.publisher import run_pass
 from tests.commands import manage
 from tests.factories import SYSTEM, scheduled, seen
 from tests.plans import sealed_batch
-from tests.records import fresh, public_slugs, tamper
+from tests.records import failing, fresh, public_slugs, tamper
 
 
 def manifest(folder):
@@ -68,3 +69,15 @@ def test_a_pass_can_keep_to_one_batch(time):
     assert manage("publish_due", "--batch", "sprung").code == 3
     assert manage("publish_due", "--batch", "spring").code == 0
     assert public_slugs() == {"a"}
+
+
+def test_a_pass_that_breaks_off_does_not_say_that_a_stopped_batch_runs_again(time, data_dir):
+    sealed_batch({"a": time.now})
+    manifest(data_dir).unlink()
+    run_pass()
+    with failing(lambda sql: "blog_slot" in sql):
+        assert run_pass().exit == 1
+    assert list(Heartbeat.objects.get().stopped_batches) == ["spring"]
+    lifecycle.unschedule(SYSTEM, **seen(Slot.objects.get().article))
+    run_pass()
+    assert Heartbeat.objects.get().stopped_batches == {}
