@@ -1,7 +1,7 @@
 """People and articles for tests. Articles come through the lifecycle, as real ones do."""
 
 import factory
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import Group, Permission, User
 
 from blog import lifecycle
 from blog.actors import Actor
@@ -68,3 +68,10 @@ def scheduled_pair(at, group="pair"):
     """An English and a Chinese article that go out together."""
     members = [approved(language=tag, translation_group=group) for tag in ("en", "zh-CN")]
     return lifecycle.schedule_together(SYSTEM, versions={a.pk: a.version for a in members}, at=at)
+
+
+def member(role):
+    """A member of staff in one of the three groups."""
+    user = UserFactory()
+    user.groups.add(Group.objects.get(name=role))
+    return user

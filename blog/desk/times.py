@@ -58,6 +58,8 @@ class ZonedTimeInput(forms.Widget):
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         if isinstance(value, datetime):
             value = Typed(f"{value.astimezone(self.zone):%Y-%m-%dT%H:%M}")
+        elif isinstance(value, str):
+            value = Typed(value)
         context = {
             "name": name,
             "attributes": flatatt(self.build_attrs(self.attrs, attrs)),

@@ -25,7 +25,7 @@ INSTALLED_APPS = [
     "blog.api",
     "blog.desk",
     "blog.public",
-    "django.contrib.admin.apps.SimpleAdminConfig",
+    "publishing.overview.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",

@@ -13,8 +13,6 @@ from publishing.overview.models import Calendar
 from publishing.recovery import holds
 from publishing.watch import health
 
-admin.site.index_template = "overview/dashboard.html"
-
 
 @admin.register(Calendar)
 class CalendarAdmin(PageAdmin):

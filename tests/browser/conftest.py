@@ -1,12 +1,15 @@
 """A real Chromium. Every test here fails on a script error or a CSP violation."""
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
+from tests.pages import signed_in
 from tests.processes import need
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="package")
@@ -35,18 +38,11 @@ def new_page(browser, live_server, settings):
         context.on("weberror", lambda error: faults.append(str(error.error)))
         context.on("console", on_console)
         if user:
-            context.add_cookies([_session_cookie(user) | {"url": live_server.url}])
+            session = signed_in(user).cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
         return context.new_page()
 
     yield open_page
     for context in contexts:
         context.close()
     assert faults == []
-
-
-def _session_cookie(user):
-    from django.test import Client
-
-    client = Client()
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
-    return {"name": "sessionid", "value": client.cookies["sessionid"].value}

@@ -1,9 +1,8 @@
-"""What the admin's front page shows. A tag, because the page's view is Django's own."""
+"""What the admin's front page shows."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from django import template
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -13,8 +12,6 @@ from blog.models import Article, Review, Slot
 from blog.models.article import sees_all_articles
 from publishing.overview import slots
 from publishing.watch import health
-
-register = template.Library()
 
 _SHOWN = 6
 
@@ -32,8 +29,7 @@ class FirstFew:
         return cls(found[:_SHOWN], len(found) > _SHOWN)
 
 
-@register.simple_tag
-def dashboard(request: HttpRequest) -> dict[str, Any]:
+def board(request: HttpRequest) -> dict[str, Any]:
     now, sees_all = clock.now(), sees_all_articles(request.user)
     # Conditions name batches and articles, which an author may have no right to know of.
     state = health.measure(now, failures_only=not sees_all)
