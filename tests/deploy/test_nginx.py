@@ -1,11 +1,16 @@
 import os
+import re
 import ssl
 import subprocess
 
 import httpx
 import pytest
+from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.urls import reverse
 
+from batches import archive
+from blog import assets
 from tests.processes import ROOT, free_port, listening, need, wait_until
 
 pytestmark = pytest.mark.once
@@ -50,6 +55,15 @@ def nginx(processes, tmp_path):
     finally:
         proxy.terminate()
         proxy.wait()
+
+
+def test_the_example_lets_through_the_largest_upload_that_each_address_takes():
+    example = (ROOT / "deploy/nginx/presstime.conf").read_text()
+    everywhere, for_batches = (int(n) << 20 for n in re.findall(r"body_size (\d+)m;", example))
+    assert everywhere > max(assets.MAX_BYTES, settings.DATA_UPLOAD_MAX_MEMORY_SIZE) + 2**20
+    assert for_batches > archive.MAX_BYTES + 2**20
+    location = re.search(r"location (\S+) {[^}]*body_size", example)[1]
+    assert reverse("admin:batches_batch_add").startswith(location)
 
 
 def test_an_editor_signs_in_through_the_example_proxy(nginx, admin_user):

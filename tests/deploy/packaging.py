@@ -1,0 +1,57 @@
+"""Builds and installs the project without a download, by borrowing the tests' own libraries."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+from tests.processes import ROOT, need
+
+SITE_SETTINGS = ("DJANGO_", "DATA", "PYTHON", "SECRET_", "SIGNING_", "SITE_", "ENV_FILE")
+
+
+def environment(**more):
+    """That of a shell which knows nothing of the checkout, and whose pip uses no registry."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(SITE_SETTINGS)}
+    # pip reads this variable backwards: "0" turns isolation off.
+    offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_CACHE_DIR": "1"}
+    return kept | offline | {name: str(value) for name, value in more.items()}
+
+
+def run(*command, cwd=None, **env):
+    done = subprocess.run(
+        list(map(str, command)), cwd=cwd, env=environment(**env), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def repository(folder):
+    """A git repository with the files of the checkout as they are now, and none that it ignores."""
+    git = need("git")
+    listed = run(git, "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in filter(None, listed.split("\0")):
+        if (ROOT / name).is_file() and not name.startswith(("tests/", "docs/")):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    for step in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
+        run(git, *step, cwd=folder)
+    return folder
+
+
+def python(folder):
+    """A python3 whose `-m venv` makes an environment with every library, but not the project."""
+    path = folder / "python3"
+    path.write_text(f"""#!/bin/sh
+[ "$1 $2" = "-m venv" ] || exec "{sys.executable}" "$@"
+"{sys.executable}" -m venv --without-pip "$3"
+for packages in "$3"/lib/python*/site-packages; do
+    echo "{sysconfig.get_path("purelib")}" > "$packages/borrowed.pth"
+done
+printf '#!/bin/sh\\nexec "%s/bin/python" -m pip "$@"\\n' "$3" > "$3/bin/pip"
+chmod +x "$3/bin/pip"
+""")
+    path.chmod(0o755)
+    return path
