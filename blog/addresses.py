@@ -33,6 +33,11 @@ def absolute(path: str) -> str:
     return f"{settings.SITE_URL}{path}"
 
 
+def for_editors(path: str) -> str:
+    """The address of a page that only this server has, and no static mirror."""
+    return f"{settings.ADMIN_URL or settings.SITE_URL}{path}"
+
+
 def clean_path(text: str) -> str:
     """An old address as it is stored: the decoded path, without host, query or fragment."""
     path = re.sub(r"^https?://[^/]*", "", re.split(r"[?#]", text.strip(), maxsplit=1)[0])

@@ -19,7 +19,7 @@ def fetch_evidence() -> list[str]:
         expected["/feed.xml"] = f"urn:uuid:{latest.pk}"
         expected[latest.get_absolute_url()] = f"{latest.pk}:{latest.version}"
     with httpx.Client(
-        base_url=server.local_address(server.HOST, server.PORT),
+        base_url=server.local_address(settings.WEB_HOST, settings.WEB_PORT),
         headers={"Host": site.netloc, "X-Forwarded-Proto": site.scheme},
         # The pauses between these add up to half a minute, in which the server has to start.
         transport=httpx.HTTPTransport(retries=7),

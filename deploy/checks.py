@@ -32,6 +32,14 @@ def settings_suit_production(**kwargs: Any) -> list[CheckMessage]:
                 id="presstime.W001",
             )
         )
+    if settings.MIRROR_ENABLED and not settings.ADMIN_URL:
+        found.append(
+            checks.Warning(
+                "Invitations, preview links and alerts lead to SITE_URL, the static host.",
+                hint="Set ADMIN_URL to the address at which editors reach this server.",
+                id="presstime.W003",
+            )
+        )
     if settings.DATA_DIR.stat().st_mode & 0o007:
         found.append(
             checks.Warning(
@@ -44,14 +52,15 @@ def settings_suit_production(**kwargs: Any) -> list[CheckMessage]:
 
 
 def _addresses() -> Iterator[Error]:
-    if not _passes(_require_origin, settings.SITE_URL):
-        yield Error(
-            "SITE_URL is not a scheme and a host alone.",
-            hint="Write it like https://blog.example.com. A site cannot live under a path.",
-            id="presstime.E001",
-        )
+    for name in ("SITE_URL", "ADMIN_URL"):
+        if (url := getattr(settings, name)) and not _passes(_require_origin, url):
+            yield Error(
+                f"{name} is not a scheme and a host alone.",
+                hint="Write it like https://blog.example.com. A site cannot live under a path.",
+                id="presstime.E001",
+            )
     for proxy in settings.TRUSTED_PROXIES:
-        if not _passes(lambda text: ip_network(text.strip(), strict=False), proxy):
+        if not _passes(lambda text: ip_network(text, strict=False), proxy):
             yield Error(
                 f"TRUSTED_PROXIES has {proxy!r}, which is not an IP address or network.",
                 hint="Write it like 127.0.0.1,10.0.0.0/24.",
@@ -67,7 +76,7 @@ def _keys() -> Iterator[Error]:
             id="presstime.E003",
         )
     for place, key in enumerate(settings.TRUSTED_KEYS, 1):
-        if not _passes(_require_key, key.strip()):
+        if not _passes(_require_key, key):
             yield Error(
                 f"Key {place} of TRUSTED_KEYS is not 32 bytes in base64.",
                 hint="List public keys, as `public_key` prints them, with commas between.",
@@ -76,12 +85,6 @@ def _keys() -> Iterator[Error]:
 
 
 def _parts() -> Iterator[Error]:
-    if connection.vendor not in ("sqlite", "postgresql"):
-        yield Error(
-            f"DATABASE_URL names {connection.display_name}.",
-            hint="Use a postgres:// address, or leave it out for SQLite.",
-            id="presstime.E005",
-        )
     if settings.STORAGE_URL and connection.vendor == "sqlite":
         yield Error(
             "STORAGE_URL shares storage between machines, which cannot share SQLite.",

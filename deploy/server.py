@@ -1,26 +1,22 @@
 """The web server: granian, with a fixed number of threads and so of database connections."""
 
 import gc
-import os
 import socket
 from argparse import ArgumentParser, ArgumentTypeError
 
+from django.conf import settings
 from django.core.management.base import CommandError
 from django.db import connections
 from django.urls import get_resolver
 
-from deploy.settings.environment import env
-
-HOST: str = env.str("WEB_HOST", "127.0.0.1")
-PORT: int = env.int("WEB_PORT", 8000)
-WORKERS: int = env.int("WEB_WORKERS", min(os.cpu_count() or 1, 4))
-THREADS: int = env.int("WEB_THREADS", 4)
 STOP_SECONDS = 15
 
 
 def add_address_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default=HOST, help="Address to listen on (%(default)s).")
-    parser.add_argument("--port", type=_port, default=PORT, help="Port (%(default)s).")
+    parser.add_argument(
+        "--host", default=settings.WEB_HOST, help="Address to listen on (%(default)s)."
+    )
+    parser.add_argument("--port", type=_port, default=settings.WEB_PORT, help="Port (%(default)s).")
 
 
 def positive(text: str) -> int:

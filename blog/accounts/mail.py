@@ -40,8 +40,8 @@ def _send(user: User, subject: str, template: str) -> bool:
     context = {
         "site": settings.SITE_NAME,
         "username": user.get_username(),
-        # From SITE_URL: the request's Host header is the asker's to choose.
-        "link": addresses.absolute(path),
+        # From the settings: the request's Host header is the asker's to choose.
+        "link": addresses.for_editors(path),
         "days": settings.PASSWORD_RESET_TIMEOUT // 86_400,
     }
     try:

@@ -39,7 +39,7 @@ class PreviewLink(models.Model):
 
     @property
     def address(self) -> str:
-        return addresses.absolute(self.get_absolute_url())
+        return addresses.for_editors(self.get_absolute_url())
 
     @classmethod
     def working(cls, now: datetime) -> models.QuerySet["PreviewLink"]:

@@ -9,4 +9,5 @@ from deploy.settings.mirror import *
 from deploy.settings.outbox import *
 from deploy.settings.readers import *
 from deploy.settings.security import *
+from deploy.settings.server import *
 from deploy.settings.watch import *

@@ -1,7 +1,11 @@
 """The apps, templates, languages and logging."""
 
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+from django.core.exceptions import ImproperlyConfigured
+
+from deploy.settings.environment import ADMIN_URL as ADMIN_URL
 from deploy.settings.environment import DATA_DIR as DATA_DIR
 from deploy.settings.environment import SITE_URL as SITE_URL
 from deploy.settings.environment import env
@@ -60,6 +64,12 @@ TEMPLATES = [
 ]
 
 TIME_ZONE = env.str("TIME_ZONE", "UTC")
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, ValueError, OSError):
+    raise ImproperlyConfigured(
+        f"TIME_ZONE: expected a name like Asia/Shanghai, saw {TIME_ZONE!r}."
+    ) from None
 LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
 

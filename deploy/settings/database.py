@@ -3,6 +3,8 @@
 import sqlite3
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
+
 from deploy.settings.environment import DATA_DIR, env
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -17,9 +19,14 @@ def _journal_mode() -> str:
     return "WAL" if fixed else "TRUNCATE"
 
 
+_url: str = env.str("DATABASE_URL", "")
+if _url and not _url.startswith(("postgres://", "postgresql://", "sqlite://")):
+    raise ImproperlyConfigured(
+        "Write DATABASE_URL as postgres://USER:PASSWORD@HOST/NAME, or leave it out for SQLite."
+    )
 _database: dict[str, Any] = (
-    env.db_url("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
+    env.url_of("DATABASE_URL", env.db_url_config)
+    if _url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "presstime.sqlite3")}
 )
 _timeout: int = env.int("DATABASE_TIMEOUT", 20)

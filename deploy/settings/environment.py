@@ -7,19 +7,20 @@ import secrets
 import tempfile
 from pathlib import Path
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
 
-env = environ.Env()
-if "ENV_FILE" in os.environ or Path(".env").is_file():
-    # Opened here because django-environ passes over a file that it cannot read.
-    with Path(os.environ.get("ENV_FILE", ".env")).open(encoding="utf-8-sig") as _file:
-        env.read_env(_file)
+from deploy.environment import Environment
 
-DATA_DIR = Path(env.str("DATA_DIR", "") or "var").resolve()
+env = Environment()
+if os.environ.get("ENV_FILE") or Path(".env").is_file():
+    env.load(Path(os.environ.get("ENV_FILE") or ".env"))
+
+DATA_DIR = Path(env.str("DATA_DIR", "var")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SITE_URL: str = env.str("SITE_URL", "").rstrip("/") or "http://127.0.0.1:8000"
+SITE_URL: str = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+# Empty unless editors reach the server at another address than readers reach the site.
+ADMIN_URL: str = env.str("ADMIN_URL", "").rstrip("/")
 STORAGE_URL: str = env.str("STORAGE_URL", "")
 
 

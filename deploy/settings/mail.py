@@ -9,4 +9,4 @@ EMAIL_TIMEOUT = env.int("EMAIL_TIMEOUT", 20)
 DEFAULT_FROM_EMAIL = env.str("EMAIL_FROM", f"presstime@{urlsplit(SITE_URL).hostname}")
 
 if EMAIL_ENABLED:
-    globals().update(env.email_url("EMAIL_URL"))
+    globals().update(env.url_of("EMAIL_URL", env.email_url_config))

@@ -6,14 +6,14 @@ SITE_CHECK_MINUTES: int = env.int("SITE_CHECK_MINUTES", 10)
 ANNOUNCE_WITHIN_HOURS: int = env.int("ANNOUNCE_WITHIN_HOURS", 24)
 OUTBOX_TIMEOUT: float = env.float("OUTBOX_TIMEOUT", 10)
 
-WEBHOOK_URLS: list[str] = env.str("WEBHOOK_URLS", "").replace(",", " ").split()
-WEBHOOK_SECRETS: list[str] = env.str("WEBHOOK_SECRET", "").replace(",", " ").split()
+WEBHOOK_URLS: list[str] = env.list("WEBHOOK_URLS", default=[])
+WEBHOOK_SECRETS: list[str] = env.list("WEBHOOK_SECRET", default=[])
 WEBHOOK_ALLOW_PRIVATE: bool = env.bool("WEBHOOK_ALLOW_PRIVATE", False)
 
 PURGE_URL: str = env.str("PURGE_URL", "")
 PURGE_METHOD: str = env.str("PURGE_METHOD", "POST").upper()
 # JSON, parsed where it is used, so that a slip in it cannot stop the publisher.
-PURGE_HEADERS: str = env.str("PURGE_HEADERS", "") or "{}"
+PURGE_HEADERS: str = env.str("PURGE_HEADERS", "{}")
 PURGE_BODY: str = env.str("PURGE_BODY", '{"files": {urls}}')
 PURGE_AT_ONCE: int = max(1, env.int("PURGE_AT_ONCE", 30))
 

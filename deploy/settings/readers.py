@@ -26,7 +26,7 @@ STATICFILES_DIRS = [THEME_DIR / "static"] if (THEME_DIR / "static").is_dir() els
 PAGE_CACHE_SECONDS: int = env.int("PAGE_CACHE_SECONDS", 600)
 PUBLIC_MAX_AGE: int = env.int("PUBLIC_MAX_AGE", 0)
 
-_cache: dict[str, Any] = env.cache_url_config(env.str("CACHE_URL", "") or "locmemcache://")
+_cache: dict[str, Any] = env.url_of("CACHE_URL", env.cache_url_config, "locmemcache://")
 _options: dict[str, Any] = {"MAX_ENTRIES": env.int("PAGE_CACHE_ENTRIES", 1000)}
 if "redis" in _cache["BACKEND"]:
     # Waiting longer for a cache than it takes to render the page gains nothing.

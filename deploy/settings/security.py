@@ -2,26 +2,26 @@
 
 from urllib.parse import urlsplit
 
-from deploy.settings.environment import SITE_URL, env, secret
+from deploy.settings.environment import ADMIN_URL, SITE_URL, env, secret
+from deploy.settings.outbox import SUBSCRIPTIONS_URL
 
 SECRET_KEY = secret("SECRET_KEY", 48)
 SECRET_KEY_FALLBACKS: list[str] = env.list("SECRET_KEY_FALLBACKS", default=[])
 SIGNING_KEY = secret("SIGNING_KEY")
 TRUSTED_KEYS: list[str] = env.list("TRUSTED_KEYS", default=[])
 
-_site = urlsplit(SITE_URL)
-_host = _site.hostname or "localhost"
+_own = [urlsplit(url) for url in (ADMIN_URL or SITE_URL, SITE_URL, SUBSCRIPTIONS_URL)]
+_hosts = [url.hostname for url in _own if url.hostname]
 ALLOWED_HOSTS = [
-    f"[{_host}]" if ":" in _host else _host,
+    *dict.fromkeys(f"[{host}]" if ":" in host else host for host in _hosts),
     "127.0.0.1",
     "localhost",
     *env.list("ALLOWED_HOSTS", default=[]),
 ]
-CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"]
+CSRF_TRUSTED_ORIGINS = [f"{_own[0].scheme}://{_own[0].netloc}"]
 TRUSTED_PROXIES: list[str] = env.list("TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
 
-# Off for a private Presstime whose https SITE_URL is its static mirror.
-_https_only: bool = env.bool("HTTPS_ONLY", _site.scheme == "https")
+_https_only: bool = env.bool("HTTPS_ONLY", _own[0].scheme == "https")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _https_only
 # Probes ask each node directly, past the proxy that speaks TLS.
 SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]

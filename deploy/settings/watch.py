@@ -4,7 +4,7 @@ from deploy.settings.environment import env
 
 METRICS_TOKEN: str = env.str("METRICS_TOKEN", "")
 
-ALERT_EMAIL: list[str] = [address.strip() for address in env.list("ALERT_EMAIL", default=[])]
+ALERT_EMAIL: list[str] = env.list("ALERT_EMAIL", default=[])
 ALERT_WEBHOOK_URL: str = env.str("ALERT_WEBHOOK_URL", "")
 PING_URL: str = env.str("PING_URL", "")
 

@@ -13,6 +13,7 @@ from django.core.mail import EmailMessage
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from blog import addresses
 from blog.errors import SystemFailure, describe
 from publishing.outbox import network, webhooks
 from publishing.watch.conditions import Condition
@@ -140,5 +141,5 @@ def _paragraph(entry: Entry, *, ended: bool = False) -> str:
     if not ended:
         lines.append(_("Next step: %(next_step)s") % entry)
         if entry["link"]:
-            lines.append(settings.SITE_URL + entry["link"])
+            lines.append(addresses.for_editors(entry["link"]))
     return "\n".join(lines)

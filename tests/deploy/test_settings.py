@@ -1,3 +1,4 @@
+import httpx
 import pytest
 from django.core.checks import run_checks
 from django.core.exceptions import ImproperlyConfigured
@@ -19,6 +20,7 @@ def found(**options):
         ("SITE_URL", "blog.example.com", "E001"),
         ("SITE_URL", "https://example.com/blog", "E001"),
         ("SITE_URL", "https://example.com:port", "E001"),
+        ("ADMIN_URL", "https://example.com/admin", "E001"),
         ("TRUSTED_PROXIES", ["nginx"], "E002"),
         ("SIGNING_KEY", "a pass phrase", "E003"),
         ("TRUSTED_KEYS", ["c2hvcnQ="], "E004"),
@@ -49,6 +51,24 @@ def test_production_wants_https_and_a_private_data_dir(data_dir):
 
 
 @pytest.mark.once
+def test_a_private_site_answers_at_its_own_addresses_while_readers_use_a_static_host(processes):
+    site = {
+        "SITE_URL": "https://blog.example.com",
+        "ADMIN_URL": "http://desk.example.com",
+        "SUBSCRIPTIONS_URL": "https://letters.example.com",
+    }
+    assert "http://desk.example.com/admin/" in processes.run("reset_admin", env=site).stdout
+    login = f"{processes.serve(env=site)}/admin/login/"
+    hosts = [f"{name}.example.com" for name in ("desk", "letters", "other")]
+    assert [httpx.get(login, headers={"Host": h}).status_code for h in hosts] == [200, 200, 400]
+
+
+def test_a_mirror_wants_an_address_for_editors(settings):
+    settings.SITE_URL, settings.MIRROR_ENABLED = "https://blog.example.com", True
+    assert found(include_deployment_checks=True) == ["W003"]
+
+
+@pytest.mark.once
 def test_the_example_settings_pass_the_deployment_checks_with_generated_keys(processes):
     site = {"ENV_FILE": str(ROOT / "deploy/env.example"), "SITE_URL": "https://blog.example.com"}
     site |= {"SECRET_KEY": "", "SIGNING_KEY": ""}
@@ -57,10 +77,23 @@ def test_the_example_settings_pass_the_deployment_checks_with_generated_keys(pro
 
 
 @pytest.mark.once
-def test_unreadable_settings_give_their_reason_and_no_secret(processes):
-    ran = processes.run("status", env={"STORAGE_URL": "s3://key:open/sesame@bucket"})
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("STORAGE_URL", "s3://key:open/sesame@bucket"),
+        ("DATABASE_URL", "mysql://me:sesame@127.0.0.1/blog"),
+        ("DATABASE_URL", "postgres://me:sesame/x@127.0.0.1/blog"),
+        ("EMAIL_URL", "smtp://me:sesame#1@127.0.0.1"),
+        ("EMAIL_URL", "mail://me:sesame@127.0.0.1"),
+        ("CACHE_URL", "reds://:sesame@127.0.0.1"),
+        ("TIME_ZONE", "Beijing"),
+        ("WEB_PORT", "http"),
+    ],
+)
+def test_unreadable_settings_give_their_reason_and_no_secret(processes, name, value):
+    ran = processes.run("check", env={name: value})
     assert ran.returncode == 1
-    assert "%2F" in ran.stderr
+    assert name in ran.stderr
     assert "sesame" not in ran.stderr
     assert "Traceback" not in ran.stderr
 

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
 from deploy import server
@@ -13,13 +14,13 @@ class Command(BaseCommand):
         parser.add_argument(
             "--workers",
             type=server.positive,
-            default=server.WORKERS,
+            default=settings.WEB_WORKERS,
             help="Processes (%(default)s).",
         )
         parser.add_argument(
             "--threads",
             type=server.positive,
-            default=server.THREADS,
+            default=settings.WEB_THREADS,
             help="Threads in each process, each with one database connection (%(default)s).",
         )
 

@@ -21,7 +21,7 @@ class Command(ReportingCommand):
             [
                 f"{'Created' if login.created else 'Reset'} the administrator. "
                 "The password is shown only this once.",
-                f"  Address:  {addresses.absolute('/admin/')}",
+                f"  Address:  {addresses.for_editors('/admin/')}",
                 f"  Username: {login.username}",
                 f"  Password: {login.password}",
             ],

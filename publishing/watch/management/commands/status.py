@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
+from blog import addresses
 from blog.command import Exit, Report, ReportingCommand
 from publishing.watch import ahead, alerts, health
 from publishing.watch.conditions import Condition, stamp
@@ -81,7 +82,7 @@ def _explained(condition: Condition) -> Iterator[str]:
     yield f"\n{'FAILING' if condition.fails else 'Warning'} ({where}): {condition.summary}"
     yield f"  Next: {condition.next_step}"
     if condition.link:
-        yield f"  {settings.SITE_URL}{condition.link}"
+        yield f"  {addresses.for_editors(condition.link)}"
 
 
 def _foreseen(outlook: ahead.Outlook) -> Iterator[str]:
