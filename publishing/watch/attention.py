@@ -8,6 +8,7 @@ from django.db.models import Count, Min, OuterRef, Subquery
 
 from blog.models import Article, Review, Slot
 from blog.models.slot import EDITOR_PLAN
+from publishing.mirror import troubles
 from publishing.models import Heartbeat
 from publishing.outbox import standing
 from publishing.outbox.models import Delivery, Kind, State
@@ -17,6 +18,10 @@ from publishing.watch.conditions import Condition, article_page, batch_page, sta
 
 OUTBOX_BEHIND = timedelta(minutes=30)
 _OUTBOX_PAGE = "/admin/outbox/delivery/"
+_MIRROR_PAGE = "/admin/mirror/run/"
+_MIRROR_KINDS = {"push": "failed_push", "deploy": "unconfirmed_deploy"}
+# For each job but the publisher: its condition, and the failures in a row that raise none.
+_JOBS = {"deliver": ("outbox_failing", 2), "backup": ("failed_backup", 0)}
 
 
 def wanted(last_pass: Heartbeat | None, now: datetime) -> Iterator[Condition]:
@@ -29,6 +34,7 @@ def wanted(last_pass: Heartbeat | None, now: datetime) -> Iterator[Condition]:
     if not hold:
         yield from _outbox_behind(now)
     yield from _mirror()
+    yield from _failing_jobs()
     yield from ahead.remembered()
 
 
@@ -62,7 +68,16 @@ def _outbox_behind(now: datetime) -> Iterator[Condition]:
 
 
 def _mirror() -> Iterator[Condition]:
-    yield from ()
+    for trouble in troubles.current():
+        kind = _MIRROR_KINDS.get(trouble.kind, "mirror")
+        yield Condition(kind, {"cause": trouble.detail}, link=_MIRROR_PAGE)
+
+
+def _failing_jobs() -> Iterator[Condition]:
+    for beat in Heartbeat.objects.filter(job__in=_JOBS).order_by("job"):
+        kind, tolerated = _JOBS[beat.job]
+        if beat.failures > tolerated:
+            yield Condition(kind, {"count": beat.failures, "cause": beat.error})
 
 
 def _batch_of(plan: str | None) -> str:

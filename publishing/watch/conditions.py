@@ -97,6 +97,16 @@ KINDS = {
         _("Changes that the outbox has not begun on: %(count)d. The oldest is from %(since)s."),
         _("Check presstime-deliver.timer, or run `presstime deliver` by hand."),
     ),
+    "outbox_failing": Kind(
+        "outbox",
+        _("The outbox's last %(count)d passes failed (%(cause)s)."),
+        _("Run `presstime deliver` by hand, and read what it says."),
+    ),
+    "failed_backup": Kind(
+        "backup",
+        _("The nightly backup failed (%(cause)s)."),
+        _("Mend the cause. Then run `systemctl start presstime-backup`."),
+    ),
     "failed_push": Kind(
         "mirror push",
         _("The mirror could not be pushed: %(cause)s"),

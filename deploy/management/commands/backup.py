@@ -1,12 +1,14 @@
+import time
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
-from blog.command import Report, ReportingCommand, Usage
-from blog.errors import Refused
+from blog.command import Exit, Report, ReportingCommand, Usage
+from blog.errors import Refused, describe
 from deploy.backups import take
 from deploy.server import positive
+from publishing import heartbeat
 
 
 class Command(ReportingCommand):
@@ -23,6 +25,22 @@ class Command(ReportingCommand):
         )
 
     def report(self, **options: Any) -> Report:
+        if not options["keep"]:
+            return self._back_up(**options)
+        # A rotating backup runs unattended, so the watch has to hear how it went.
+        started, code, error = time.monotonic(), Exit.FAILED, ""
+        try:
+            report = self._back_up(**options)
+            code = Exit.DONE
+        except BaseException as failure:
+            error = describe(failure)
+            raise
+        finally:
+            duration = time.monotonic() - started
+            heartbeat.record("backup", exit_code=code, duration=duration, error=error)
+        return report
+
+    def _back_up(self, **options: Any) -> Report:
         path = Path(options["file"]).resolve()
         if options["file"].endswith("/") or path.is_dir():
             path /= take.dated_name()

@@ -6,7 +6,8 @@ from standardwebhooks import Webhook
 
 from batches import samples
 from blog import lifecycle
-from publishing.outbox import webhooks
+from publishing.outbox import claims, webhooks
+from publishing.outbox.models import Delivery
 from publishing.watch import alerts
 from publishing.watch.models import Watcher
 from tests import factories
@@ -32,6 +33,37 @@ def test_an_alert_goes_out_when_a_condition_starts_and_when_it_ends(running, tim
     for line in ("Batch: sample", "Stage: publish", "Next step: Run `presstime publish_due`"):
         assert line in started.body
     assert ended.subject.startswith("[Presstime] Ended: Slots over")
+
+
+def test_links_lead_to_the_admin_where_the_site_is_a_static_host(running, mailed, settings):
+    settings.ADMIN_URL = "http://desk.example.com"
+    factories.published()
+    Delivery.objects.update(state="failed")
+    manage("watch")
+    assert "http://desk.example.com/admin/outbox/delivery/" in mailed[0].body
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_nightly_backup_that_fails_is_reported_until_one_succeeds(running, mailed, tmp_path):
+    (folder := tmp_path / "backups").touch()
+    assert manage("backup", f"{folder}/", "--keep", 14).code == 1
+    manage("watch")
+    folder.unlink()
+    assert manage("backup", f"{folder}/", "--keep", 14).code == 0
+    manage("watch")
+    assert [mail.subject for mail in mailed] == [
+        f"[Presstime] {ended}The nightly backup failed (system: FileExistsError (File exists))."
+        for ended in ("", "Ended: ")
+    ]
+
+
+def test_an_outbox_whose_passes_keep_failing_is_reported(running, mailed, monkeypatch):
+    monkeypatch.setattr(claims, "due", None)
+    for told in (0, 0, 1):
+        assert manage("deliver").code == 1
+        manage("watch")
+        assert len(mailed) == told
+    assert "The outbox's last 3 passes failed" in mailed[0].subject
 
 
 def test_a_dead_publisher_is_reported(running, time, mailed):
