@@ -1,6 +1,7 @@
 """What the mirror should show, where it goes, and whether that is set up soundly."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from django.core import checks
 
 from blog import clock
 from blog.content import digest
+from blog.errors import SystemFailure
 from blog.public import stamp
 from publishing.mirror.models import Mirror, Stage
 
@@ -28,6 +30,13 @@ def remote_id() -> str:
     return digest([address, settings.MIRROR_GIT_BRANCH])
 
 
+def deploy_command() -> list[str]:
+    try:
+        return shlex.split(settings.MIRROR_DEPLOY_COMMAND)
+    except ValueError as error:
+        raise SystemFailure(f"MIRROR_DEPLOY_COMMAND cannot be read: {error}.") from None
+
+
 def stages() -> list[Stage]:
     """The stages that follow the claim."""
     git = [Stage.COMMITTED, Stage.PUSHED] if settings.MIRROR_GIT_URL else []
@@ -43,7 +52,7 @@ def state() -> str:
 
 
 def is_due() -> bool:
-    """Whether the public state is new to the mirror, or an unfinished run should go on."""
+    """Whether the public state is new to the mirror, or it is time to try or to look again."""
     mirror = Mirror.objects.first()
     if mirror is None or mirror.state != state():
         return True
@@ -55,7 +64,12 @@ def check(**kwargs: Any) -> list[checks.CheckMessage]:
     if settings.MIRROR_GIT_URL and not shutil.which("git"):
         hint = "Install Git 2.31 or later."
         found.append(checks.Warning("MIRROR_GIT_URL needs git on PATH.", hint, id="mirror.W001"))
-    if settings.MIRROR_DEPLOY_COMMAND and not shutil.which(settings.MIRROR_DEPLOY_COMMAND[0]):
+    try:
+        command = deploy_command()
+    except SystemFailure as error:
+        command = []
+        found.append(checks.Warning(str(error), "Quote it as for a shell.", id="mirror.W004"))
+    if command and not shutil.which(command[0]):
         message = "The program of MIRROR_DEPLOY_COMMAND was not found."
         hint = "Give its full path. No shell reads the command: put pipes and && in a script."
         found.append(checks.Warning(message, hint, id="mirror.W002"))

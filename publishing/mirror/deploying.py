@@ -31,13 +31,29 @@ def alone() -> Iterator[int]:
             fcntl.flock(lock, fcntl.LOCK_UN)
 
 
+@contextmanager
+def _turn(until: datetime | None) -> Iterator[int]:
+    """Raise unless every earlier command has ended, or has had its time."""
+    if until and until > clock.now():
+        latest = until.isoformat(timespec="seconds")
+        raise Busy(f"deploy: an earlier command may be running until {latest}")
+    try:
+        with alone() as lock:
+            yield lock
+    except Busy:
+        if until is None:
+            raise
+        # Its worker was killed or is suspended, so nothing but a person will end it.
+        raise SystemFailure(
+            "deploy: an earlier command has outlived its time limit; "
+            "end the processes that hold DATA_DIR/mirror/deploy.lock"
+        ) from None
+
+
 def deploy(lease: Lease, run: Run) -> None:
     """Run the command on the run's artifact. It stays in doubt unless it is seen to fail."""
-    with alone() as lock:
-        now, until = clock.now(), lease.mirror.deploying_until
-        if until and until > now:
-            latest = until.isoformat(timespec="seconds")
-            raise Busy(f"deploy: an earlier command may be running until {latest}")
+    with _turn(lease.mirror.deploying_until) as lock:
+        now = clock.now()
         folder = artifacts.folder_of(run.artifact)
         if not folder.is_dir():
             raise artifacts.Damaged(f"artifact: {run.artifact} is not on this machine")
@@ -55,7 +71,7 @@ def deploy(lease: Lease, run: Run) -> None:
 
 
 def _execute(lease: Lease, values: dict[str, str], lock: int) -> int:
-    arguments = settings.MIRROR_DEPLOY_COMMAND
+    arguments = configuration.deploy_command()
     for name, value in values.items():
         arguments = [argument.replace(f"{{{name}}}", value) for argument in arguments]
     # Its output may quote credentials, so it goes to a private file and not to the log.

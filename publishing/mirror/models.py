@@ -38,7 +38,7 @@ class Mirror(models.Model):
     # Set while a deploy command may be running, on any machine.
     deploying_until = models.DateTimeField(null=True)
 
-    # The public state that was last taken up, and when to go on with it.
+    # The public state that was last taken up, and when to go on with it or look at it again.
     state = models.CharField(max_length=64, blank=True)
     retry_at = models.DateTimeField(null=True)
 

@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 _RUNS_PER_CALL = 3
 _AFTER_FAILURE = timedelta(minutes=5)
+# No fence stops a stale deploy command, or a roll-back on the host. Only looking finds those.
+_AFTER_SUCCESS = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ class _Worker:
         except Exception as error:
             self._fail(error)
             raise
-        self.lease.renew(lease_until=None, retry_at=None, adopt=Adoption.NONE, **troubles.NONE)
+        again = clock.now() + _AFTER_SUCCESS
+        self.lease.renew(lease_until=None, retry_at=again, adopt=Adoption.NONE, **troubles.NONE)
 
     def _plan(self, state: str) -> Run:
         now = clock.now()

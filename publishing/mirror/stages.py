@@ -133,7 +133,7 @@ class Stages:
             return False
 
     def _compare(self) -> tuple[bool, str, dict[str, int]]:
-        """Whether the host's manifest is the run's, what is wrong if anything, and what was read."""
+        """Whether the host's manifest is the run's, what is wrong, and how much was read."""
         served = target.read_served(self.lease)
         if served is None or served.digest != self.run.artifact:
             seen = served.digest if served else "no manifest at MIRROR_URL"

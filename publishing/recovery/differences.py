@@ -84,7 +84,9 @@ class Difference:
         if not (found and self.article) or self._ends_as_it_is:
             return None
         undated = found.published_at and not self.article.published_at
-        return found if self.live or self.slot or undated else None
+        # Receivers know a change by its version, so the next one must get a new number.
+        behind = self.article.version < found.version
+        return found if self.live or self.slot or undated or behind else None
 
     @property
     def publication(self) -> Transition | None:

@@ -15,7 +15,7 @@ from blog.models import Article, ContentToken, Revision, Slot, Status
 from blog.rebuild import rebuild_publications
 from publishing.mirror import target
 from publishing.outbox import restoring
-from publishing.recovery import differences, journal, replay, sightings
+from publishing.recovery import differences, journal, replay, sends, sightings
 from publishing.recovery.differences import Difference, Lost
 from publishing.recovery.entries import Transition
 from publishing.recovery.models import Hold
@@ -96,11 +96,11 @@ def apply(found: Survey, *, accept: bool) -> Applied:
     Each step can be repeated, and the hold ends last, so a killed run is simply run again.
     """
     holds, done = _hold_for(found), Applied()
-    restoring.mark_sent(found.lost.sends)
     done.subscribers_removed = restoring.remove_departed(found.lost.departures)
     evidence = [transition for difference in found.differences for transition in difference.later]
     done.withdrawn = sum(map(replay.withdraw, differences.compare(evidence)))
     done.published = sum(map(replay.publish, differences.compare(evidence)))
+    restoring.mark_sent({*found.lost.sends, *sends.repeats(found.lost.sends)})
     if Article.objects.filter(status=Status.PUBLISHED, publication=None).exists():
         done.rebuilt = rebuild_publications(replay.ACTOR).rebuilt
     if found.conflicts and not accept:

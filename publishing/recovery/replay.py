@@ -54,11 +54,10 @@ def publish(difference: Difference) -> bool:
 
 
 def set_aside(difference: Difference) -> bool:
-    """Leave a conflict to a person: the publisher must not bring out the older content."""
+    """Leave a conflict to a person: no slot brings out the older text, no version is reused."""
 
     def write(current: Difference) -> bool:
-        article = current.article
-        if not (article and current.is_conflict and (current.slot or not article.published_at)):
+        if not ((article := current.article) and current.is_conflict):
             return False
         recovery.set_aside(
             ACTOR, article=article, slot=current.slot, proof=_proof(current.last), now=clock.now()

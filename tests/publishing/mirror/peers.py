@@ -7,7 +7,7 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.processes import need
+from tests.processes import need, wait_until
 
 
 class Host:
@@ -31,7 +31,7 @@ class Host:
 
         self._server = Server(("127.0.0.1", 0), partial(Handler, directory=self.root))
         self.url = f"http://127.0.0.1:{self._server.server_port}"
-        self.deploy = ["sh", str(folder / "deploy.sh"), "{dir}"]
+        self.deploy = shlex.join(["sh", str(folder / "deploy.sh"), "{dir}"])
         self.deploy_with()
 
     def deploy_with(self, before="", after="", copy='rm -rf www; cp -R "$1" www'):
@@ -98,6 +98,27 @@ class Repository:
         return commit
 
 
+class Gate:
+    """The first shell to run `script` waits there until the gate is opened. Later ones pass."""
+
+    def __init__(self, folder):
+        self._reached, self._open = folder / "reached", folder / "open"
+        reached, opened = (shlex.quote(str(path)) for path in (self._reached, self._open))
+        self.script = f"if mkdir {reached}; then until [ -e {opened} ]; do sleep 0.05; done; fi"
+
+    def wait(self):
+        wait_until(self._reached.exists, "a worker at the gate")
+
+    def open(self):
+        self._open.touch()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.open()
+
+
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
@@ -108,6 +129,6 @@ def environment(host, repository):
     return {
         "SITE_URL": host.url,
         "MIRROR_GIT_URL": str(repository.path),
-        "MIRROR_DEPLOY_COMMAND": shlex.join(host.deploy),
+        "MIRROR_DEPLOY_COMMAND": host.deploy,
         "MIRROR_CONFIRM_WAIT": "0",
     }

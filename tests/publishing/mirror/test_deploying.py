@@ -8,6 +8,7 @@ from publishing.mirror import configuration, deploying, programs, troubles
 from publishing.mirror.models import Mirror, Run
 from publishing.outbox.models import Delivery
 from tests import factories
+from tests.commands import manage
 from tests.factories import SYSTEM, seen
 from tests.publishing.mirror.conftest import mirror
 
@@ -59,7 +60,7 @@ def test_a_deploy_that_broke_off_is_run_again_with_the_same_artifact(host):
 
 def test_the_command_gets_no_shell_and_none_of_the_sites_secrets(host, settings, monkeypatch):
     monkeypatch.setenv("DATABASE_URL", "postgres://ada:s3cret@db/site")
-    settings.MIRROR_DEPLOY_COMMAND = [*host.deploy, "$HOME; {artifact}"]
+    settings.MIRROR_DEPLOY_COMMAND = host.deploy + " '$HOME; {artifact}'"
     host.deploy_with(before='printf "%s|%s" "$2" "$DATABASE_URL" > given')
 
     artifact = mirror()["artifact"]
@@ -78,11 +79,35 @@ def test_deploys_are_serial_on_one_machine_and_across_machines(host, time):
     mirror()
 
 
+def test_a_command_that_outlives_its_worker_and_its_time_is_reported(host, time):
+    mirror()
+    factories.published()
+    Mirror.objects.update(deploying_until=time.now)
+
+    with deploying.alone():
+        mirror(result="failed")
+
+    assert [(t.kind, "deploy.lock" in t.detail) for t in troubles.current()] == [("deploy", True)]
+
+
+@pytest.mark.parametrize(
+    ("command", "check", "reason"),
+    [("sh 'deploy", "mirror.W004", "No closing quotation"), ("./absent", "mirror.W002", "start")],
+)
+def test_a_mistyped_command_is_named_by_the_checks_and_by_the_run(
+    host, settings, command, check, reason
+):
+    settings.MIRROR_DEPLOY_COMMAND = command
+
+    assert [warning.id for warning in configuration.check()] == [check]
+    assert reason in mirror(result="failed")["errors"][0]["message"]
+
+
 @pytest.mark.once
 def test_a_host_that_builds_from_git_is_waited_for_until_the_deadline(
     host, repository, settings, time
 ):
-    settings.MIRROR_DEPLOY_COMMAND = []
+    settings.MIRROR_DEPLOY_COMMAND = ""
     factories.published()
 
     mirror(result="waiting")
@@ -145,7 +170,7 @@ def test_an_artifact_that_no_run_built_stops_it(host):
     assert host.slugs == {"new"}
 
 
-def test_a_host_that_went_back_to_an_older_artifact_is_put_right(host):
+def test_a_host_that_went_back_to_an_older_artifact_is_put_right_within_the_hour(host, time):
     article = factories.published()
     mirror()
     shutil.copytree(host.root, host.folder / "older")
@@ -153,6 +178,7 @@ def test_a_host_that_went_back_to_an_older_artifact_is_put_right(host):
     mirror()
     shutil.copytree(host.folder / "older", host.root, dirs_exist_ok=True)
 
-    mirror()
+    time.advance(hours=1)
+    manage("deliver")
 
     assert (host.slugs, Run.objects.count()) == (set(), 3)

@@ -10,6 +10,8 @@ from publishing.outbox.models import Subscriber
 from publishing.outbox.restoring import Send
 from publishing.recovery import journal
 from tests.factories import SYSTEM
+from tests.publishing.mirror.conftest import host, repository  # noqa: F401
+from tests.publishing.outbox.conftest import hook, site, smtp  # noqa: F401
 
 
 def mail(article_id, address="reader@example.org", version=2):
