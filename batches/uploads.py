@@ -1,6 +1,7 @@
 """A zip between its upload and its import. It waits in storage, which every machine shares."""
 
 import dataclasses
+import re
 import secrets
 import tempfile
 from collections.abc import Iterator
@@ -17,10 +18,10 @@ from blog import clock
 from blog.actors import Actor
 from blog.errors import Invalid, Problem, errors_in
 
-TOKEN = r"[0-9]{1,12}-[0-9a-f]{32}"
 KEPT = timedelta(days=1)
 
 _FOLDER = "uploads"
+_TOKEN = re.compile(r"[0-9]{1,12}-[0-9a-f]{32}")
 
 
 def keep(actor: Actor, file: "File[Any]") -> str:
@@ -38,7 +39,7 @@ def keep(actor: Actor, file: "File[Any]") -> str:
 
 
 def exists(actor: Actor, token: str) -> bool:
-    return default_storage.exists(_path(actor, token))
+    return bool(_TOKEN.fullmatch(token)) and default_storage.exists(_path(actor, token))
 
 
 def forget(actor: Actor, token: str) -> None:

@@ -1,30 +1,35 @@
 """Batches in the admin: the list, and the routes of the pages beside it."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path, re_path
+from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from batches import uploads
 from batches.admin import approval, pages, progress, upload
 from batches.models import Batch, ClosedGap
+from blog.desk.page_admin import PageAdmin
 from blog.desk.times import zoned
 from blog.models import Outcome, Slot
-
-View = Callable[..., HttpResponse]
+from blog.models.article import sees_all_articles
 
 
 @admin.register(Batch)
-class BatchAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class BatchAdmin(PageAdmin):
+    routes = [
+        ("add", "add/", upload.choose),
+        ("review", "uploads/<slug:token>/review/", upload.review),
+        ("change", "<str:batch_id>/change/", progress.show),
+        ("csv", "<str:batch_id>/csv/", progress.download),
+        ("gap", "<str:batch_id>/gap/", progress.close_gap),
+        ("approve", "<str:batch_id>/approve/", approval.approve),
+        ("discard", "<str:batch_id>/discard/", approval.discard),
+    ]
     list_display = ["name", "state", "published", "created"]
     list_display_links = None
     search_fields = ["id"]
@@ -34,50 +39,14 @@ class BatchAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_view_permission(self, request: HttpRequest, obj: Batch | None = None) -> bool:
         # A report shows the titles of everyone's drafts.
-        user = request.user
-        sees_all = user.has_perm("blog.view_article") or user.has_perm("blog.change_any_article")
-        return sees_all and user.has_perm("batches.view_batch")
+        return sees_all_articles(request.user) and request.user.has_perm("batches.view_batch")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        adds = request.user.has_perms(["batches.add_batch", "blog.add_article"])
-        return adds and self.has_view_permission(request)
-
-    def has_change_permission(self, request: HttpRequest, obj: Batch | None = None) -> bool:
-        return False
-
-    has_delete_permission = has_change_permission
+        return request.user.has_perms(upload.PERMISSIONS) and self.has_view_permission(request)
 
     def get_urls(self) -> list[URLPattern]:
-        def guard(view: View, allowed: Callable[[HttpRequest], bool]) -> View:
-            @wraps(view)
-            def guarded(request: HttpRequest, **captured: str) -> HttpResponse:
-                if not allowed(request):
-                    raise PermissionDenied
-                return view(request, **captured)
-
-            return self.admin_site.admin_view(guarded)
-
-        views, adds = self.has_view_permission, self.has_add_permission
-        of_one: dict[str, View] = {
-            "change": progress.show,
-            "csv": progress.download,
-            "gap": progress.close_gap,
-            "approve": approval.approve,
-            "discard": approval.discard,
-        }
-        return [
-            path("", guard(self.changelist_view, views), name="batches_batch_changelist"),
-            path("add/", guard(upload.choose, adds), name="batches_batch_add"),
-            re_path(
-                rf"^add/(?P<token>{uploads.TOKEN})/$",
-                guard(upload.review, adds),
-                name="batches_batch_review",
-            ),
-            *(
-                path(f"<str:batch_id>/{name}/", guard(view, views), name=f"batches_batch_{name}")
-                for name, view in of_one.items()
-            ),
-        ]
+        listing = path("", self.guard(self.changelist_view), name="batches_batch_changelist")
+        return [listing, *super().get_urls()]
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

@@ -1,7 +1,6 @@
 """The two decisions about a whole batch. Each form carries the fingerprint of what it showed."""
 
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -15,8 +14,7 @@ from blog.errors import Conflict, Refused
 
 def approve(request: HttpRequest, batch_id: str) -> HttpResponse:
     actor, batch = Actor.of(request.user), pages.batch_or_404(batch_id)
-    if not all(map(actor.has, approving.RIGHTS)):
-        raise PermissionDenied
+    actor.require(*approving.RIGHTS)
     try:
         if request.method == "POST":
             approving.approve(actor, batch, request.POST.get("expect", ""))
@@ -47,8 +45,7 @@ def approve(request: HttpRequest, batch_id: str) -> HttpResponse:
 
 def discard(request: HttpRequest, batch_id: str) -> HttpResponse:
     actor, batch = Actor.of(request.user), pages.batch_or_404(batch_id)
-    if not all(map(actor.has, discarding.RIGHTS)):
-        raise PermissionDenied
+    actor.require(*discarding.RIGHTS)
     if batch.discarded_at:
         return redirect(pages.url(batch))
     if request.method != "POST":

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib import admin
 from django.core.paginator import Page, Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import ngettext
 
@@ -15,6 +13,7 @@ from batches.models import Batch
 from batches.recording import Planned
 from blog import clock
 from blog.desk import hooks
+from blog.desk.page_admin import admin_page
 from blog.errors import Problem, errors_in
 
 _ROWS_A_PAGE = 200
@@ -39,8 +38,7 @@ def sorted_out(problems: Sequence[Problem]) -> dict[str, list[Problem]]:
 
 
 def render(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
-    shared = {**admin.site.each_context(request), "opts": Batch._meta, "title": title}
-    return TemplateResponse(request, f"batches/{template}.html", shared | context)
+    return admin_page(request, f"batches/{template}.html", title=title, **context)
 
 
 def scheduling_notes(articles: Sequence[Planned]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
@@ -60,8 +59,7 @@ def download(request: HttpRequest, batch_id: str) -> HttpResponse:
 @require_POST
 def close_gap(request: HttpRequest, batch_id: str) -> HttpResponse:
     actor, batch = Actor.of(request.user), pages.batch_or_404(batch_id)
-    if not actor.has(Right.SCHEDULE):
-        raise PermissionDenied
+    actor.require(Right.SCHEDULE)
     form = GapForm(request.POST)
     try:
         if not form.is_valid():

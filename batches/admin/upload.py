@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -12,6 +13,8 @@ from batches.admin import pages
 from blog.actors import Actor
 from blog.errors import Invalid, Problem, Refused
 
+PERMISSIONS = ("batches.add_batch", "blog.add_article")
+
 
 class UploadForm(forms.Form):
     file = forms.FileField(
@@ -19,6 +22,7 @@ class UploadForm(forms.Form):
     )
 
 
+@permission_required(PERMISSIONS, raise_exception=True)
 def choose(request: HttpRequest) -> HttpResponse:
     form = UploadForm(request.POST, request.FILES) if request.method == "POST" else UploadForm()
     if form.is_valid():
@@ -31,6 +35,7 @@ def choose(request: HttpRequest) -> HttpResponse:
     return pages.render(request, "upload", _("Import a batch"), form=form, megabytes=megabytes)
 
 
+@permission_required(PERMISSIONS, raise_exception=True)
 def review(request: HttpRequest, token: str) -> HttpResponse:
     actor = Actor.of(request.user)
     if not uploads.exists(actor, token):

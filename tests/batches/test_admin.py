@@ -121,7 +121,7 @@ def test_a_batch_is_discarded_after_a_question(editor, folder):
 
 
 READING = ["", "spring/change/", "spring/csv/"]
-WRITING = ["add/", f"add/1-{'0' * 32}/", "spring/approve/", "spring/discard/", "spring/gap/"]
+WRITING = ["add/", "uploads/1-0/review/", "spring/approve/", "spring/discard/", "spring/gap/"]
 
 
 @pytest.mark.parametrize(
