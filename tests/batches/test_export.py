@@ -8,7 +8,7 @@ import feedparser
 import pytest
 from django.core.files.storage import default_storage
 from django.db import transaction
-from hypothesis import HealthCheck, given
+from hypothesis import HealthCheck, Phase, given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
@@ -28,10 +28,13 @@ pytestmark = pytest.mark.django_db
 @contextmanager
 def another_site():
     """What is written inside is gone afterwards, files included."""
-    with transaction.atomic():
+    # A bare savepoint, because the publisher refuses to run inside an atomic block.
+    start = transaction.savepoint()
+    try:
         yield
-        transaction.set_rollback(True)
-    shutil.rmtree(default_storage.path("media"), ignore_errors=True)
+    finally:
+        transaction.savepoint_rollback(start)
+    shutil.rmtree(default_storage.path(""), ignore_errors=True)
 
 
 def succeed(*command):
@@ -95,7 +98,12 @@ def test_an_empty_site_gets_the_same_content_dates_and_feed_ids(tmp_path, time, 
     assert client.get("/old/").status_code == 301
 
 
-@examples(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+# Not shrunk: each step is a whole import, so a failure would take minutes to show.
+@examples(
+    max_examples=12,
+    phases=[Phase.generate],
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(
     st.lists(contents, min_size=1, max_size=3, unique_by=lambda content: content.slug),
     st.datetimes(datetime(1990, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC)),  # noqa: DTZ001
@@ -146,6 +154,16 @@ def test_nothing_unapproved_goes_public_and_nothing_is_lost(tmp_path, time):
         [file] = (tmp_path / folder).iterdir()
         document = frontmatter.parse(file.read_bytes())
         assert (document.body.strip(), document.fields["draft"]) == (body, "true")
+
+
+def test_a_placeholder_cover_that_the_site_accepted_comes_back(tmp_path, time):
+    with another_site():
+        cover = assets.store_upload(picture(size=(16, 16)), "tiny.png").name
+        factories.published(cover=cover, cover_alt="Tiny")
+        before = snapshot()
+        succeed("export_posts", tmp_path)
+    move_in(tmp_path)
+    assert snapshot() == before
 
 
 def test_the_earlier_slugs_of_a_post_are_written_down(tmp_path, time):
