@@ -13,7 +13,7 @@ CLIENTS = ("pull", "push")
 
 
 def main() -> None:
-    if len(sys.argv) > 1 and sys.argv[1] in CLIENTS and not os.environ.get("DATA_DIR"):
+    if len(sys.argv) > 1 and sys.argv[1] in CLIENTS:
         with TemporaryDirectory(prefix="presstime-") as scratch:
             os.environ["DATA_DIR"] = scratch
             _run()

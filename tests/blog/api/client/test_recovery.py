@@ -57,6 +57,17 @@ def test_a_killed_push_is_recovered_as_one_write(laptop, proxy, processes, kill,
     assert laptop.push("--json").json["result"] == "unchanged"
 
 
+@pytest.mark.once
+def test_the_commands_leave_no_site_behind_on_an_authors_machine(laptop, processes):
+    laptop.write()
+    for command, data_dir in (["push", "post.md"], ""), (["pull", "hello"], "site"):
+        nothing = {"DATA_DIR": data_dir, "DATABASE_URL": "", "SECRET_KEY": "", "SIGNING_KEY": ""}
+        ran = processes.run(*command, "--site", laptop.site, env=nothing, cwd=laptop.folder)
+        assert ran.returncode == 0, ran.stderr
+    assert "First words." in (laptop.folder / "hello.md").read_text()
+    assert [path for path in laptop.folder.iterdir() if path.is_dir()] == []
+
+
 def interrupt(laptop, proxy):
     """Leave a write committed, with its result unknown to the client."""
     laptop.write()
