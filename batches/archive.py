@@ -14,6 +14,7 @@ from typing import IO
 from django.utils.translation import gettext as _
 
 from batches.checks import CONFIG
+from batches.sources.config import is_misnamed
 from blog.errors import Refused
 
 MAX_BYTES = 500_000_000
@@ -106,7 +107,7 @@ def _members(archive: zipfile.ZipFile) -> dict[PurePosixPath, zipfile.ZipInfo]:
 
 def _root_of(members: dict[PurePosixPath, zipfile.ZipInfo]) -> PurePosixPath:
     """People zip a folder as often as its contents."""
-    roots = [path.parent for path in members if path.name.lower() == CONFIG]
+    roots = {path.parent for path in members if path.name == CONFIG or is_misnamed(path.name)}
     least = min((len(root.parts) for root in roots), default=0)
     outermost = [root for root in roots if len(root.parts) == least]
     if len(outermost) != 1:

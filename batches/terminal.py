@@ -1,10 +1,15 @@
 """How the batch commands lay out problems, times and tables."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from blog.errors import Problem
+from blog.errors import Problem, errors_in
+
+_FOLD_FROM = 4
+_LINE = re.compile(r"^line \d+: ")
 
 
 def problems_as_json(problems: Sequence[Problem]) -> dict[str, list[dict[str, str]]]:
@@ -15,9 +20,19 @@ def problems_as_json(problems: Sequence[Problem]) -> dict[str, list[dict[str, st
 
 
 def problem_lines(problems: Sequence[Problem]) -> list[str]:
-    """Errors last, where they are still on the screen."""
-    ordered = sorted(problems, key=lambda problem: not problem.warning)
-    return [f"{'warning' if problem.warning else 'error'}: {problem}" for problem in ordered]
+    """Errors last, where they are still on the screen. A warning that many files share, once."""
+    alike: dict[tuple[str, str], list[Problem]] = defaultdict(list)
+    for problem in problems:
+        if problem.warning:
+            alike[problem.field, _LINE.sub("", problem.message)].append(problem)
+    lines = []
+    for group in alike.values():
+        if len(group) < _FOLD_FROM:
+            lines += [f"warning: {problem}" for problem in group]
+        else:
+            more = f"The same {len(group) - 1} more times: --json lists them."
+            lines.append(f"warning: {group[0]} {more}")
+    return lines + [f"error: {problem}" for problem in errors_in(problems)]
 
 
 def counted(count: int, noun: str) -> str:

@@ -28,6 +28,14 @@ from blog.validation import language_tag
 FILE = "batch.toml"
 
 _TIME = re.compile(r"(\d\d?)[:：](\d\d)(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
+# By the first word of pydantic's error type.
+_KINDS = {
+    "bool": "true or false",
+    "int": "a whole number",
+    "string": "text in quotes",
+    "dict": "a table",
+    "model": "a table",
+}
 
 
 def _listed(value: Any) -> Any:
@@ -151,7 +159,7 @@ def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
     """The settings that are right, and the problems of the rest. None: no posts can be found."""
     try:
         if not tree.resolve(FILE).is_file():
-            raise BadFile(f'there is none in {tree.root}. Create it with one line: id = "my-batch"')
+            raise _absent(tree)
         text = decode(tree.read(FILE, MAX_FILE_BYTES))
         values = load_toml(text)
     except (BadFile, Unreadable) as error:
@@ -175,6 +183,17 @@ def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
     return config, problems
 
 
+def is_misnamed(name: str) -> bool:
+    """Whether a file was meant to be batch.toml. Notepad adds .txt, and Explorer hides it."""
+    return name != FILE and name.lower() in (FILE, f"{FILE}.txt", f"{FILE}.toml")
+
+
+def _absent(tree: Tree) -> BadFile:
+    if name := next(filter(is_misnamed, sorted(p.name for p in tree.root.glob("*"))), None):
+        return BadFile(f"there is none in {tree.root}. Rename {name} to batch.toml.")
+    return BadFile(f'there is none in {tree.root}. Create it with one line: id = "my-batch"')
+
+
 def _problem(detail: Any, lines: dict[str, int]) -> Problem:
     keys = [key for key in detail["loc"] if isinstance(key, str) and key not in ("*", "[key]")]
     message = f"{detail['msg'].removeprefix('Value error, ')}."
@@ -188,5 +207,7 @@ def _problem(detail: Any, lines: dict[str, int]) -> Problem:
             message = f"unknown key. Did you mean “{close[0]}”?"
         else:
             message = f"unknown key. The keys are {', '.join(known)}."
+    elif kind := _KINDS.get(detail["type"].partition("_")[0]):
+        message = f"expected {kind}, saw “{str(detail['input'])[:80]}”."
     line = next((lines[key] for key in reversed(keys) if key in lines), 1)
     return Problem(".".join(keys), f"line {line}: {message}", file=FILE)

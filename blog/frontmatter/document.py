@@ -28,12 +28,21 @@ _CLOSING = {
 _JSON_OBJECT = re.compile(r'\s*(?=\{\s*["}])')
 _UNOPENED = {"---": re.compile(r"\s*[A-Za-z_]\w*:\s"), ";;;": re.compile(r'\s*"')}
 _UNOPENED_KEY = re.compile(r"^(?:title|date):\s", re.MULTILINE | re.IGNORECASE)
+# A code fence, a comment or a greeting above front matter, as a paste leaves them.
+_STRAY_START = re.compile(
+    r"\s*+(?P<line>[^#\n][^\n]*+)\n(?:\s*+`{3,}+\w*+\n)?\s*+(?:---|\+\+\+)[ \t]*+\n"
+    r"(?:[^\n]++\n){0,50}?(?:title|date|draft) ?[:=]",
+    re.IGNORECASE,
+)
 _KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+"""
 _KEY_AT_LINE_START = re.compile(rf"[ \t{{\[]*+({_KEY})[:=.\]]")
 # tomllib's time and memory grow with the square of the parts of one dotted key.
 _LONG_DOTTED_KEY = re.compile(rf"(?m)(?:^|[{{\[,])[ \t]*+(?:{_KEY}\.[ \t]*+){{{MAX_DEPTH + 1}}}")
 _LOOKALIKE = re.compile("[\xa0\u3000\u200b\ufeff“”‘’：，＝【】]")
 _CUT_BY_COMMENT = re.compile(r"""(\w++):(?![ \t]*+["'\[])[^#]*+(?<=[ \t])#[^\s#]""")
+_BLANK = re.compile(r"[ \t]*+\n")
+# YAML takes neither for the end of a key, and reads on to the next colon.
+_FALSE_COLON = re.compile("[A-Za-z_]++(?::[\xa0\u3000]|：)")
 _YAML = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -73,6 +82,15 @@ def parse(data: bytes) -> Document:
     if len(data) > MAX_FILE_BYTES:
         raise Unreadable(1, f"a post may have {MAX_FILE_BYTES:,} bytes; this has {len(data):,}.")
     text = decode(data)
+    document = _split(text)
+    # Taken for body text, its `draft: true` would go unread and its keys would be published.
+    if not document.fields and (stray := _STRAY_START.match(text)):
+        cause = f"front matter must open the file. Remove this line: {_quoted(stray['line'])}"
+        raise Unreadable(_line_at(text, stray.start("line")), cause)
+    return document
+
+
+def _split(text: str) -> Document:
     if opening := _OPENING.match(text):
         mark, start = opening[opening.lastindex or 0], opening.end()
         if not (closing := _CLOSING[mark].search(text, start)):
@@ -132,9 +150,10 @@ def _document(text: str, mark: str, start: int, stop: int, end: int) -> Document
         loaded = _yaml(matter, first_line)
     fields = _as_typed(loaded, first_line, depth=0, budget=[MAX_VALUES]) or {}
     if not isinstance(fields, dict):
-        raise Unreadable(first_line, "expected front matter of `key: value` lines.")
+        seen = _quoted(matter.lstrip().partition("\n")[0])
+        raise Unreadable(first_line, f"expected front matter of `key: value` lines, saw {seen}")
     lines = key_lines(matter, first_line)
-    end += text.startswith("\n", end)
+    end = blank.end() if (blank := _BLANK.match(text, end)) else end
     where = {key: lines.get(key, first_line) for key in fields}
     cuts = map(_CUT_BY_COMMENT.match, matter.split("\n") if mark == "---" else [])
     cut_short = tuple(cut[1] for cut in cuts if cut)
@@ -224,6 +243,8 @@ def _table(items: list[tuple[Any, int]]) -> dict[str, Any]:
     for (key, line), (value, _) in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key, str):
             raise Unreadable(line, "put quotes around a value that begins with { or [.")
+        if _FALSE_COLON.match(key):
+            raise Unreadable(line, f"expected `key: value`, saw {_quoted(key)}")
         if key in table:
             raise Unreadable(line, f"the key “{key}” is repeated. Keep one.")
         table[key] = value

@@ -123,6 +123,15 @@ def test_an_exported_article_may_keep_a_plain_cover(folder):
     assert (ran.code, places(ran.json["warnings"])) == (0, [("old.md", "cover")])
 
 
+def test_a_warning_that_many_files_share_is_printed_once(folder):
+    for number in range(5):
+        write_post(folder, f"old-{number}", weight=number + 1)
+    [warning] = [line for line in manage("seal_batch", folder).out.splitlines() if "weight" in line]
+    assert warning.startswith("warning: old-0.md: front matter: line 3:")
+    assert "The same 4 more times" in warning
+    assert len(manage("seal_batch", folder, "--json").json["warnings"]) == 5
+
+
 def test_an_unfinished_draft_only_warns(folder):
     write_post(folder, "idea", "", draft=True)
     ran = manage("seal_batch", folder, "--json")

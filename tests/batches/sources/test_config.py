@@ -46,7 +46,8 @@ def test_it_may_be_saved_and_typed_as_on_windows(read):
         ("times = ['25:00']", "times: line 2: expected a time of day"),
         ("times = ['09:30', '9:30']", "times: line 2: a time is repeated"),
         ("times = []", "times: line 2: name a time"),
-        ("announce = 'maybe'", "announce: line 2: Input should be a valid boolean"),
+        ("announce = 'maybe'", "announce: line 2: expected true or false, saw “maybe”"),
+        ("[rules]\ncount = 1.5", "rules.count: line 3: expected a whole number, saw “1.5”"),
         ("[rules]\ncount = -1", "rules.count: line 3: Input should be greater than or equal to 0"),
         ("[rules]\ncount = true", "rules.count: line 3: expected a number"),
         ("assets = ['../static']", "assets: line 2: expected a path inside the batch folder"),
@@ -82,3 +83,10 @@ def test_faults_of_the_settings_and_of_the_posts_come_together(read):
 def test_a_folder_without_one_is_named_by_its_resolved_path(tmp_path, name):
     [error] = errors(read_folder(tmp_path / "x" / ".." / name))
     assert f"there is none in {tmp_path / name}." in error
+
+
+@pytest.mark.parametrize("name", ["batch.toml.txt", "batch.toml.toml"])
+def test_one_under_another_name_is_pointed_out(tmp_path, name):
+    (tmp_path / name).write_text('id = "b"')
+    [error] = errors(read_folder(tmp_path))
+    assert f"Rename {name} to batch.toml." in error

@@ -28,6 +28,7 @@ YAML = "---\ntitle: 发布\ntags: [a, b]\n---\nBody\n"
         "---\ntitle: 发布\ntags: [a, b]\n...\nBody\n",
         '+++\ntitle = "发布"\ntags = ["a", "b"]\n+++\nBody\n',
         '{\n"title": "发布",\n"tags": ["a", "b"]\n}\nBody\n',
+        '{ \n"title": "发布", \n"tags": ["a", "b"] \n} \nBody\n',
         '---\n{"title": "发布", "tags": ["a", "b"]}\n---\nBody\n',
         ';;;\n"title": "发布",\n"tags": ["a", "b"]\n;;;\nBody\n',
         '"title": "发布",\n"tags": ["a", "b"]\n;;;\nBody\n',
@@ -44,7 +45,15 @@ def test_values_stay_as_they_were_typed():
 
 
 @pytest.mark.parametrize(
-    "text", ["# Title\n", "Note: read this\n---\n", "{{< x >}}\n", '"Quoted," she said.\n', ""]
+    "text",
+    [
+        "# Title\n",
+        "# Front matter\n```\n---\ntitle: a\n---\n```\n",
+        "Note: read this\n---\n",
+        "{{< x >}}\n",
+        '"Quoted," she said.\n',
+        "",
+    ],
 )
 def test_a_file_may_have_no_front_matter(text):
     document = parse(text.encode())
@@ -71,6 +80,12 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" f
         ("---\ntitle：你好\n---\n", "line 2: expected front matter of `key: value`"),
         ("---\ndate: 1\ntitle：你好\n---\n", "line 3: .*fullwidth colon"),
         ('+++\ntitle =\xa0"a"\n+++\n', "line 2: .*no-break space"),
+        ('---\ntitle:\xa0"Django: a tour"\n---\n', "line 2: .*no-break space"),
+        ("---\ndraft:\xa0true\n---\n", "line 2: .*no-break space"),
+        ("```md\n---\ndraft: true\n---\n# A\n```", "line 1: .*Remove this line: ```md"),
+        ("\nThe post:\n\n```md\n---\ntitle: a\n---\n", "line 2: .*Remove this line: The post:"),
+        ('<!-- a.md -->\n+++\nslug = "a"\ntitle = "a"\n+++\n', "line 1: .*must open the file"),
+        ("---\n---\ntitle: a\n---\n", "line 1: .*Remove this line: ---"),
         ("---\ntitle: *new*\n---\n", "line 2: .*quotes"),
         ("---\ntitle: !important news\n---\n", "line 2: put quotes"),
         ("---\na: 1\ntitle: \x07\n---\n", "line 3: .*control character"),
