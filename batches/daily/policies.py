@@ -49,10 +49,12 @@ def set_policy(
     """
     actor.require(Right.SCHEDULE)
     now, previous = clock.now(), latest()
-    if after_version is None:
-        after_version = previous.version if previous else 0
+    version = previous.version if previous else 0
+    moved_on = Refused(_("Someone else has changed the policy meanwhile. Look at it again."))
+    if after_version not in (None, version):
+        raise moved_on
     policy = Policy(
-        version=after_version + 1,
+        version=version + 1,
         start_date=start_date,
         timezone=timezone,
         weekdays=sorted(set(weekdays)),
@@ -71,9 +73,7 @@ def set_policy(
             policy.save(force_insert=True)
             actor.event("queue.policy", now, details={"policy": policy.version}).save()
     except IntegrityError:
-        raise Refused(
-            _("Someone else has changed the policy meanwhile. Look at it again.")
-        ) from None
+        raise moved_on from None
     return policy
 
 
