@@ -56,7 +56,7 @@ def test_whatever_was_not_published_as_planned_is_a_gap(folder, time):
     assert found["post-1"]["published_at"] == found["post-1"]["planned_at"]
     assert (found["post-2"]["title"], found["post-2"]["version"]) == ("Amended", 3)
     assert found["post-3"]["details"] == "moved to 2027-02-03 20:00+08:00"
-    assert found["post-7"]["details"].startswith("body: ")
+    assert found["post-7"]["details"].startswith("fingerprint: Changed since it was scheduled")
     assert "2 of 8 published, 1 waiting, 5 gaps" in manage("batch_report", "spring").out
 
 

@@ -9,7 +9,8 @@ from tests.commands import manage
 from tests.factories import SYSTEM, UserFactory, seen
 
 
-@pytest.mark.parametrize("phone", [False, pytest.param(True, marks=pytest.mark.once)])
+@pytest.mark.once
+@pytest.mark.parametrize("phone", [False, True])
 def test_a_zip_goes_through_import_and_approval_to_its_report(new_page, tmp_path, time, phone):
     editor = UserFactory()
     editor.groups.add(Group.objects.get(name="Editors"))
