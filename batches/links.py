@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+from django.utils.translation import gettext as _
 
 from batches import progress
 from batches.sources import Post
@@ -33,7 +34,7 @@ def check_links(posts: Sequence[Post]) -> list[Problem]:
     return [
         Problem(
             "references",
-            f"{url}: expected a page, saw {seen}.",
+            _("%(url)s: expected a page, saw %(seen)s.") % {"url": url, "seen": seen},
             warning=post.draft or seen in _NOT_FOR_ROBOTS,
             file=post.file,
         )
@@ -49,6 +50,6 @@ def _ask(client: httpx.Client, url: str) -> int | str | None:
         with client.stream("GET", url) as response:
             return None if response.is_success else response.status_code
     except httpx.TimeoutException:
-        return f"no answer within {TIMEOUT:g} seconds"
+        return _("no answer within %(seconds)s seconds") % {"seconds": f"{TIMEOUT:g}"}
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
         return type(error).__name__

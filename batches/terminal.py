@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 from blog.errors import Problem, errors_in
 
 _FOLD_FROM = 4
-_LINE = re.compile(r"^line \d+: ")
+# "line 12", in any language.
+_LINE = re.compile(r"^\D{1,6}\d+")
 
 
 def problems_as_json(problems: Sequence[Problem]) -> dict[str, list[dict[str, str]]]:

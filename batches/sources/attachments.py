@@ -5,6 +5,8 @@ import re
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from django.utils.translation import gettext as _
+
 from batches.sources.config import FILE, Config
 from batches.sources.tree import BadFile, Tree
 from blog.assets import MAX_BYTES, stored_name
@@ -41,7 +43,8 @@ class Attachments:
                     if base == bases[0] or not posixpath.normpath(name).startswith("../"):
                         refusal = refusal or error
         if refusal:
-            raise BadFile(f"{target} leads outside the batch folder. Copy it in.")
+            message = _("%(target)s leads outside the batch folder. Copy it in.")
+            raise BadFile(message % {"target": target})
         return None
 
     def store(self, file: str) -> str:
@@ -49,7 +52,8 @@ class Attachments:
         if file not in self._names:
             path = PurePosixPath(file)
             if file == FILE or any(part.startswith(".") for part in path.parts):
-                raise BadFile(f"{file} is hidden or private, and is never published.")
+                message = _("%(file)s is hidden or private, and is never published.")
+                raise BadFile(message % {"file": file})
             data = self._tree.read(file, MAX_BYTES)
             # An exported file keeps its name, because fingerprints cover it.
             is_stored = re.fullmatch(FILE_NAME, path.name) and path.stem == self._tree.hashes[file]
@@ -59,8 +63,10 @@ class Attachments:
 
     def source(self, target: str, post: str) -> str:
         if not (file := self.locate(target, post)):
-            advice = " Addresses belong in `references`." if "://" in target else ""
-            raise BadFile(f"there is no file {target} in the batch folder.{advice}")
+            message = _("there is no file %(target)s in the batch folder.") % {"target": target}
+            if "://" in target:
+                message += " " + _("Addresses belong in `references`.")
+            raise BadFile(message)
         if file not in self._tree.hashes:
             self._tree.read(file, MAX_BYTES)
         return file

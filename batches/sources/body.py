@@ -4,6 +4,8 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
+from django.utils.translation import gettext as _
+
 from batches.sources import dialects, opening
 from batches.sources.attachments import Attachments
 from batches.sources.config import Config
@@ -13,6 +15,7 @@ from batches.sources.tree import POST_SUFFIXES, BadFile
 from blog import addresses
 from blog.content import FILE_NAME
 from blog.errors import Problem
+from blog.frontmatter.document import on_line
 from blog.frontmatter.links import Link, retarget
 from blog.validation import MAX_LENGTH
 
@@ -62,7 +65,8 @@ class Converter:
     def _target(self, entry: Entry, link: Link) -> str | None:
         target, exact = link.target, entry.fields.exact
         if _ON_A_DISK.match(target):
-            _report(entry, link.line, f"{target} is not in the batch folder. Copy it in.")
+            message = _("%(target)s is not in the batch folder. Copy it in.")
+            _report(entry, link.line, message % {"target": target})
             return None
         old_site = re.match(r"https?://([^/]+)(?=/)", target)
         if old_site and old_site[1].lower() in self._old_hosts:
@@ -85,14 +89,14 @@ class Converter:
         if old_site:
             return None
         if not is_page:
-            kind = "image" if link.embedded else "file"
-            _report(
-                entry, link.line, f"the {kind} {path} is missing. Its address is left as it is."
-            )
+            if link.embedded:
+                message = _("the image %(path)s is missing. Its address is left as it is.")
+            else:
+                message = _("the file %(path)s is missing. Its address is left as it is.")
+            _report(entry, link.line, message % {"path": path})
         elif suffix in POST_SUFFIXES or not path.startswith("/"):
-            _report(
-                entry, link.line, f"{path} is no post of this batch. The link is left as it is."
-            )
+            message = _("%(path)s is no post of this batch. The link is left as it is.")
+            _report(entry, link.line, message % {"path": path})
         return None
 
     def _cover(self, entry: Entry) -> str:
@@ -100,13 +104,14 @@ class Converter:
         if not cover or (fields.exact and re.fullmatch(FILE_NAME, cover)):
             return cover
         if _ELSEWHERE.match(cover) and not _ON_A_DISK.match(cover):
-            message = f"{cover} is left out: a cover must be a file in the batch folder."
-            fields.report("cover", message, warning=True)
+            message = _("%(cover)s is left out: a cover must be a file in the batch folder.")
+            fields.report("cover", message % {"cover": cover}, warning=True)
             return ""
         try:
             if file := self._attachments.locate(cover, entry.file):
                 return self._attachments.store(file)
-            fields.report("cover", f"there is no file {cover} in the batch folder.")
+            message = _("there is no file %(cover)s in the batch folder.")
+            fields.report("cover", message % {"cover": cover})
         except BadFile as error:
             fields.report("cover", str(error))
         return ""
@@ -118,7 +123,8 @@ class Converter:
         try:
             file = self._attachments.locate(f"/media/{name}", entry.file)
             if file and self._attachments.store(file) != name:
-                raise BadFile(f"{file} has changed: its name is not the SHA-256 of its bytes.")
+                message = _("%(file)s has changed: its name is not the SHA-256 of its bytes.")
+                raise BadFile(message % {"file": file})
         except BadFile as error:
             entry.fields.problems.append(Problem("body", str(error)))
 
@@ -128,4 +134,4 @@ def _address(post: Entry) -> str:
 
 
 def _report(entry: Entry, line: int, message: str, *, warning: bool = True) -> None:
-    entry.fields.problems.append(Problem("body", f"line {line}: {message}", warning))
+    entry.fields.problems.append(Problem("body", on_line(line, message), warning))

@@ -8,6 +8,8 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.conf import settings
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -22,7 +24,7 @@ from batches.sources import old_urls
 from batches.sources.tree import BadFile, Tree
 from blog.errors import Problem
 from blog.frontmatter import MAX_FILE_BYTES, Unreadable, decode
-from blog.frontmatter.document import key_lines, load_toml
+from blog.frontmatter.document import key_lines, load_toml, on_line
 from blog.validation import language_tag
 
 FILE = "batch.toml"
@@ -30,11 +32,11 @@ FILE = "batch.toml"
 _TIME = re.compile(r"(\d\d?)[:：](\d\d)(?::(\d\d))? ?([ap]m)?", re.IGNORECASE)
 # By the first word of pydantic's error type.
 _KINDS = {
-    "bool": "true or false",
-    "int": "a whole number",
-    "string": "text in quotes",
-    "dict": "a table",
-    "model": "a table",
+    "bool": gettext_lazy("true or false"),
+    "int": gettext_lazy("a whole number"),
+    "string": gettext_lazy("text in quotes"),
+    "dict": gettext_lazy("a table"),
+    "model": gettext_lazy("a table"),
 }
 
 
@@ -49,27 +51,30 @@ def _time(value: Any) -> time:
             hour = hour % 12 + (12 if match[4].lower() == "pm" else 0)
         if hour < 24 and minute < 60 and second < 60:
             return time(hour, minute, second)
-    raise ValueError(f'expected a time of day such as "09:30", saw “{value}”')
+    message = _('expected a time of day such as "09:30", saw “%(value)s”')
+    raise ValueError(message % {"value": value})
 
 
 def _language(text: str) -> str:
     if not re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", tag := language_tag(text)):
-        raise ValueError(f"expected a language tag such as en or zh-CN, saw “{text}”")
+        message = _("expected a language tag such as en or zh-CN, saw “%(text)s”")
+        raise ValueError(message % {"text": text})
     return tag
 
 
 def _folder(text: str) -> str:
     if not text.isprintable():
-        raise ValueError(f"write {text!a} with forward slashes")
+        raise ValueError(_("write %(text)s with forward slashes") % {"text": ascii(text)})
     path = posixpath.normpath(text.strip().replace("\\", "/"))
     if re.match(r"/|[A-Za-z]:|\.\.(/|$)", path):
-        raise ValueError(f"expected a path inside the batch folder, saw “{text}”")
+        message = _("expected a path inside the batch folder, saw “%(text)s”")
+        raise ValueError(message % {"text": text})
     return path
 
 
 def _not_a_flag(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("expected a number")
+        raise ValueError(_("expected a number"))
     return value
 
 
@@ -118,9 +123,10 @@ class Config(BaseModel):
     @classmethod
     def _plain_id(cls, text: str) -> str:
         if not re.fullmatch(r"\w[-.\w]{0,99}", text.strip()):
-            raise ValueError(
-                f"expected up to 100 letters, digits, dots, hyphens and underscores, saw “{text}”"
+            message = _(
+                "expected up to 100 letters, digits, dots, hyphens and underscores, saw “%(text)s”"
             )
+            raise ValueError(message % {"text": text})
         return text.strip()
 
     @field_validator("timezone")
@@ -129,16 +135,17 @@ class Config(BaseModel):
         # "localtime" is whatever zone the host is in.
         names = {name.lower(): name for name in available_timezones() - {"localtime"}}
         if not (name := names.get(text.strip().lower().replace(" ", "_"))):
-            raise ValueError(f"expected a zone's name such as Asia/Shanghai, saw “{text}”")
+            message = _("expected a zone's name such as Asia/Shanghai, saw “%(text)s”")
+            raise ValueError(message % {"text": text})
         return name
 
     @field_validator("times")
     @classmethod
     def _distinct_times(cls, times: tuple[time, ...]) -> tuple[time, ...]:
         if not times:
-            raise ValueError("name a time, or leave this out to use each file's own date")
+            raise ValueError(_("name a time, or leave this out to use each file's own date"))
         if len(set(times)) < len(times):
-            raise ValueError("a time is repeated")
+            raise ValueError(_("a time is repeated"))
         return tuple(sorted(times))
 
     @field_validator("folders")
@@ -146,7 +153,7 @@ class Config(BaseModel):
     def _no_stray_zone(cls, folders: dict[str, str]) -> dict[str, str]:
         # Any other key that strays below [folders] fails as a language. "UTC" passes for one.
         if "timezone" in folders:
-            raise ValueError("`timezone` belongs at the top of the file, above [folders]")
+            raise ValueError(_("`timezone` belongs at the top of the file, above [folders]"))
         return folders
 
     @field_validator("old_url", mode="before")
@@ -166,7 +173,7 @@ def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
         return None, [Problem("file", str(error), file=FILE)]
     problems = []
     if "id" not in values:
-        problems.append(Problem("id", 'an id is required, as in id = "spring-2027".', file=FILE))
+        problems.append(Problem("id", _('an id is required, as in id = "spring-2027".'), file=FILE))
     try:
         config = Config.model_validate(values)
     except ValidationError as invalid:
@@ -179,7 +186,8 @@ def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
         values = {key: value for key, value in values.items() if key not in wrong}
         config = Config.model_validate(values)
     for folder in config.old_url.keys() - {"*", *config.folders}:
-        problems.append(Problem("old_url", f"{folder} is not one of [folders].", file=FILE))
+        message = _("%(folder)s is not one of [folders].")
+        problems.append(Problem("old_url", message % {"folder": folder}, file=FILE))
     return config, problems
 
 
@@ -190,8 +198,10 @@ def is_misnamed(name: str) -> bool:
 
 def _absent(tree: Tree) -> BadFile:
     if name := next(filter(is_misnamed, sorted(p.name for p in tree.root.glob("*"))), None):
-        return BadFile(f"there is none in {tree.root}. Rename {name} to batch.toml.")
-    return BadFile(f'there is none in {tree.root}. Create it with one line: id = "my-batch"')
+        message = _("there is none in %(root)s. Rename %(name)s to batch.toml.")
+        return BadFile(message % {"root": tree.root, "name": name})
+    message = _('there is none in %(root)s. Create it with one line: id = "my-batch"')
+    return BadFile(message % {"root": tree.root})
 
 
 def _problem(detail: Any, lines: dict[str, int]) -> Problem:
@@ -199,15 +209,20 @@ def _problem(detail: Any, lines: dict[str, int]) -> Problem:
     message = f"{detail['msg'].removeprefix('Value error, ')}."
     known = (FolderRules if len(keys) > 1 else Config).model_fields
     if len(keys) == 2 and keys[0] in ("rules", "folders") and keys[1] in Config.model_fields:
-        message = f"this key belongs at the top of the file, above [{keys[0]}]."
+        message = _("this key belongs at the top of the file, above [%(table)s].") % {
+            "table": keys[0]
+        }
     elif detail["type"] == "extra_forbidden":
         if keys[-1] in FolderRules.model_fields:
-            message = "unknown key here: it belongs under [rules]."
+            message = _("unknown key here: it belongs under [rules].")
         elif close := difflib.get_close_matches(keys[-1].lower(), known, n=1):
-            message = f"unknown key. Did you mean “{close[0]}”?"
+            message = _("unknown key. Did you mean “%(key)s”?") % {"key": close[0]}
         else:
-            message = f"unknown key. The keys are {', '.join(known)}."
+            message = _("unknown key. The keys are %(names)s.") % {"names": ", ".join(known)}
     elif kind := _KINDS.get(detail["type"].partition("_")[0]):
-        message = f"expected {kind}, saw “{str(detail['input'])[:80]}”."
+        message = _("expected %(kind)s, saw “%(seen)s”.") % {
+            "kind": kind,
+            "seen": str(detail["input"])[:80],
+        }
     line = next((lines[key] for key in reversed(keys) if key in lines), 1)
-    return Problem(".".join(keys), f"line {line}: {message}", file=FILE)
+    return Problem(".".join(keys), on_line(line, message), file=FILE)

@@ -6,8 +6,10 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-_EXAMPLE = "Write it as 2027-03-14, or 2027-03-14 09:30 +08:00."
+_EXAMPLE = gettext_lazy("Write it as 2027-03-14, or 2027-03-14 09:30 +08:00.")
 _CHINESE_DAY = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]")
 # dateutil reads GMT+8 as POSIX does, eight hours behind. People mean ahead.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)")
@@ -27,25 +29,32 @@ def parse_date(typed: str, zone: ZoneInfo) -> datetime:
         swapped = parser.parse(text, default=_DEFAULTS[0], tzinfos=_offset, dayfirst=not year_first)
         one.utcoffset()
     except _NamedZone as name:
-        raise ValueError(f"“{typed}” is ambiguous: {name} is not an offset. {_EXAMPLE}") from None
+        message = _("“%(typed)s” is ambiguous: %(name)s is not an offset. %(example)s")
+        raise ValueError(message % {"typed": typed, "name": name, "example": _EXAMPLE}) from None
     except (ValueError, ArithmeticError):
-        raise ValueError(f"“{typed}” is not a date. {_EXAMPLE}") from None
+        message = _("“%(typed)s” is not a date. %(example)s")
+        raise ValueError(message % {"typed": typed, "example": _EXAMPLE}) from None
     if one.date() != other.date() or f"{one.year:04}" not in text or len(typed) > 100:
-        raise ValueError(f"“{typed}” needs a day, a month and a four-digit year. {_EXAMPLE}")
+        message = _("“%(typed)s” needs a day, a month and a four-digit year. %(example)s")
+        raise ValueError(message % {"typed": typed, "example": _EXAMPLE})
     if swapped.date() != one.date():
-        raise ValueError(f"“{typed}” is ambiguous: write {one.date()} or {swapped.date()}.")
+        message = _("“%(typed)s” is ambiguous: write %(one)s or %(other)s.")
+        raise ValueError(message % {"typed": typed, "one": one.date(), "other": swapped.date()})
     if not 1900 <= one.year <= 9000:
-        raise ValueError(f"expected a year from 1900 to 9000, saw “{typed}”.")
+        message = _("expected a year from 1900 to 9000, saw “%(typed)s”.")
+        raise ValueError(message % {"typed": typed})
     if one.tzinfo:
         return one
     local = one.replace(tzinfo=zone)
     if one.hour != other.hour:
         return local.astimezone(UTC).astimezone(zone)
     if not tz.datetime_exists(local):
-        raise ValueError(f"“{typed}” does not exist in {zone}: the clocks skip it.")
+        message = _("“%(typed)s” does not exist in %(zone)s: the clocks skip it.")
+        raise ValueError(message % {"typed": typed, "zone": zone})
     if tz.datetime_ambiguous(local):
         offsets = f"{local:%z} or {local.replace(fold=1):%z}"
-        raise ValueError(f"“{typed}” is ambiguous: it comes twice in {zone}. Add {offsets}.")
+        message = _("“%(typed)s” is ambiguous: it comes twice in %(zone)s. Add %(offsets)s.")
+        raise ValueError(message % {"typed": typed, "zone": zone, "offsets": offsets})
     return local
 
 

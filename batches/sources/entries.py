@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from uuid import UUID
 
 from django.conf import settings
+from django.utils.translation import gettext as _
 
 from batches.sources import old_urls, opening
 from batches.sources.config import Config
@@ -96,7 +97,7 @@ def _marked_private(fields: Fields, file: str) -> bool:
         marks.append("status")
     for key in marks:
         fields.value(key)
-        fields.report(key, "this kept the post from readers, so it stays a draft.", warning=True)
+        fields.report(key, _("this kept the post from readers, so it stays a draft."), warning=True)
     return bool(marks) or "_drafts" in PurePosixPath(file).parts
 
 
@@ -106,7 +107,7 @@ def _id(fields: Fields) -> UUID | None:
         UUID(str(fields.peek("id")))
     except ValueError:
         if fields.exact and fields.value("id"):
-            fields.report("id", "expected a UUID.")
+            fields.report("id", _("expected a UUID."))
         return None
     return UUID(fields.text("id"))
 
@@ -133,7 +134,7 @@ def _read_dates(entry: Entry, own_addresses: list[str], config: Config) -> None:
         "" if fields.exact else next(filter(None, map(day_in, [*own_addresses, entry.file])), "")
     )
     if not (fields.peek(key) or named or config.times or entry.draft):
-        fields.report("date", "a date is required, because batch.toml has no `times`.")
+        fields.report("date", _("a date is required, because batch.toml has no `times`."))
     entry.date = moment(key, named)
     entry.modified = moment(
         fields.first("modified", "lastmod", "updated", "last_modified_at", "updated_date")
@@ -147,7 +148,8 @@ def _slug(entry: Entry) -> str:
         return given
     if given:
         slug = addresses.slug_from(unquote(given))
-        entry.fields.report("slug", f"“{given}” is not a slug, and becomes “{slug}”.", warning=True)
+        message = _("“%(given)s” is not a slug, and becomes “%(slug)s”.")
+        entry.fields.report("slug", message % {"given": given, "slug": slug}, warning=True)
         return slug
     in_path = PurePosixPath(unquote(entry.fields.text("path"))).name.removesuffix(".html")
     return next(
@@ -165,13 +167,15 @@ def _old_addresses(entry: Entry, own_addresses: list[str], config: Config) -> li
             found.append(old_urls.fill(address, _placeholders(entry)))
         except KeyError as name:
             if not entry.draft:
-                message = f"the old address {address} is left out: the post has no {name}."
-                entry.fields.report("aliases", message, warning=True)
+                message = _("the old address %(address)s is left out: the post has no %(name)s.")
+                entry.fields.report(
+                    "aliases", message % {"address": address, "name": name}, warning=True
+                )
     kept = []
     for address in [*found, *entry.content.aliases]:
         if addresses.is_reserved(addresses.clean_path(address)):
-            message = f"the old address {address} is left out: the site itself uses it."
-            entry.fields.report("aliases", message, warning=True)
+            message = _("the old address %(address)s is left out: the site itself uses it.")
+            entry.fields.report("aliases", message % {"address": address}, warning=True)
         else:
             kept.append(address)
     return kept

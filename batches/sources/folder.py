@@ -7,6 +7,8 @@ from datetime import datetime
 from pathlib import Path
 from uuid import UUID
 
+from django.utils.translation import gettext as _
+
 from batches.sources import naming
 from batches.sources.attachments import Attachments
 from batches.sources.body import Converter
@@ -52,7 +54,7 @@ class Folder:
 def list_posts(path: Path) -> list[str]:
     """The files that `read_folder` would open as posts, found without opening them."""
     tree = Tree(path)
-    config, _ = read_config(tree)
+    config, _problems = read_config(tree)
     return list(tree.survey(config.folders or ["."]).posts) if config else []
 
 
@@ -73,7 +75,7 @@ def read_folder(path: Path, *, progress: Callable[[int, int], object] | None = N
     entries = _read_entries(tree, listing, config, advance)
     sources = {entry.file: _sources(entry, attachments) for entry in entries}
     private = {file for post, files in sources.items() for file in files if file != post}
-    listing.skipped |= dict.fromkeys(private & listing.posts.keys(), "a post's private source")
+    listing.skipped |= dict.fromkeys(private & listing.posts.keys(), _("a post's private source"))
     entries = [entry for entry in entries if entry.file not in private]
     naming.settle_slugs(entries, config)
     converter = Converter(entries, attachments, config)

@@ -5,6 +5,8 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from django.utils.translation import gettext as _
+
 from batches.sources.config import FILE, Config
 from batches.sources.entries import Entry
 from blog import addresses
@@ -36,8 +38,8 @@ def settle_slugs(entries: list[Entry], config: Config) -> None:
                 by_folder = addresses.slug_from(f"{entry.place.parent.name} {slug}")
                 numbered = (f"{slug}-{number}" for number in numbers[slug])
                 free = next(s for s in itertools.chain([by_folder], numbered) if s not in taken)
-                message = f"another post has the slug “{slug}”, so this one gets “{free}”."
-                entry.fields.report("slug", message, warning=True)
+                message = _("another post has the slug “%(slug)s”, so this one gets “%(free)s”.")
+                entry.fields.report("slug", message % {"slug": slug, "free": free}, warning=True)
                 slug = free
             entry.change(slug=slug)
             taken.add(slug)
@@ -51,19 +53,22 @@ def report_clashes(entries: list[Entry]) -> None:
     claimed: dict[object, Entry] = {}
     for entry in entries:
         content = entry.content
-        claims: list[tuple[object, str, str]] = [
-            (key, field, f"the {'slug' if field == 'slug' else 'address'} “{key}”")
-            for key, field in addresses.keys_of(content).items()
-            if key
-        ]
+        claims: list[tuple[object, str, str]] = []
+        for address, field in addresses.keys_of(content).items():
+            what = _("the slug “%(key)s”") if field == "slug" else _("the address “%(key)s”")
+            claims += [(address, field, what % {"key": address})] if address else []
         if entry.id:
-            claims.append((entry.id, "id", "this id"))
+            claims.append((entry.id, "id", _("this id")))
         if group := content.translation_group:
-            what = f"the {content.language} place in the group “{group}”"
+            what = _("the %(language)s place in the group “%(group)s”") % {
+                "language": content.language,
+                "group": group,
+            }
             claims.append(((group, content.language), "translation_group", what))
         for key, field, what in claims:
             if (first := claimed.setdefault(key, entry)) is not entry:
-                entry.fields.report(field, f"{first.file} already has {what}.")
+                message = _("%(file)s already has %(what)s.")
+                entry.fields.report(field, message % {"file": first.file, "what": what})
 
 
 def in_slot_order(entries: list[Entry], config: Config) -> tuple[list[Entry], list[Problem]]:
@@ -74,8 +79,14 @@ def in_slot_order(entries: list[Entry], config: Config) -> tuple[list[Entry], li
     order = [_normal(slug) for slug in config.order]
     slugs = {entry.content.slug for entry in entries}
     rank = {slug: place for place, slug in enumerate(order)}
-    messages = [f"“{slug}” is repeated." for slug, times in Counter(order).items() if times > 1]
-    messages += [f"no post has the slug “{slug}”." for slug in rank if slug not in slugs]
+    messages = [
+        _("“%(slug)s” is repeated.") % {"slug": slug}
+        for slug, times in Counter(order).items()
+        if times > 1
+    ]
+    messages += [
+        _("no post has the slug “%(slug)s”.") % {"slug": slug} for slug in rank if slug not in slugs
+    ]
     # A translation that is not listed follows the member of its group that is.
     group_rank = {
         entry.content.translation_group: rank[entry.content.slug]
@@ -88,7 +99,8 @@ def in_slot_order(entries: list[Entry], config: Config) -> tuple[list[Entry], li
         return rank.get(entry.content.slug, fallback), entry.content.slug not in rank
 
     messages += [
-        f"“{entry.content.slug}” ({entry.file}) is missing from the list."
+        _("“%(slug)s” (%(file)s) is missing from the list.")
+        % {"slug": entry.content.slug, "file": entry.file}
         for entry in entries
         if position(entry)[0] == len(order) and not entry.draft
     ]

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from django.utils.translation import gettext as _
+
 _DATE_PARTS = ("year", "month", "day", "i_month", "i_day")
 PLACEHOLDERS = (*_DATE_PARTS, "slug", "title", "name", "path", "heading", "category", "language")
 
@@ -12,9 +14,10 @@ _PLACEHOLDER = re.compile(r":(i_month|i_day|[a-z]+)|\{(\w*)\}")
 def checked(pattern: str) -> str:
     names = {colon or braces for colon, braces in _PLACEHOLDER.findall(pattern)}
     if unknown := sorted(names - set(PLACEHOLDERS)):
-        raise ValueError(f"“{unknown[0]}” is not one of :{', :'.join(PLACEHOLDERS)}")
+        message = _("“%(name)s” is not one of :%(names)s")
+        raise ValueError(message % {"name": unknown[0], "names": ", :".join(PLACEHOLDERS)})
     if not names:
-        raise ValueError("expected a pattern such as /:year/:month/:day/:slug/")
+        raise ValueError(_("expected a pattern such as /:year/:month/:day/:slug/"))
     return pattern.strip()
 
 

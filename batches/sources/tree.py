@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from django.utils.translation import gettext as _
+
 from blog.errors import Problem, Refused
 
 MAX_FOLDER_DEPTH = 20
@@ -33,7 +35,8 @@ class Listing:
     def skip(self, name: str, why: str, *, warn: bool = False) -> None:
         self.skipped[name] = why
         if warn:
-            self.problems.append(Problem("file", f"skipped: {why}.", warning=True, file=name))
+            message = _("skipped: %(why)s.")
+            self.problems.append(Problem("file", message % {"why": why}, warning=True, file=name))
 
 
 class Tree:
@@ -48,9 +51,10 @@ class Tree:
         try:
             path = Path(os.path.realpath(self.root / name))
         except ValueError:
-            raise BadFile(f"{name!a} is not a file name.") from None
+            raise BadFile(_("%(name)s is not a file name.") % {"name": ascii(name)}) from None
         if not path.is_relative_to(self.root):
-            raise BadFile(f"{name} leads outside the batch folder. Copy it in.")
+            message = _("%(name)s leads outside the batch folder. Copy it in.")
+            raise BadFile(message % {"name": name})
         return path
 
     def find(self, name: str) -> str | None:
@@ -71,12 +75,14 @@ class Tree:
         try:
             size = path.stat().st_size
             if not path.is_file():
-                raise BadFile(f"{name} is not a regular file.")
+                raise BadFile(_("%(name)s is not a regular file.") % {"name": name})
             if size > limit:
-                raise BadFile(f"{name} has {size:,} bytes; the limit is {limit:,}.")
+                message = _("%(name)s has %(size)s bytes; the limit is %(limit)s.")
+                raise BadFile(message % {"name": name, "size": f"{size:,}", "limit": f"{limit:,}"})
             data = path.read_bytes()
         except OSError as error:
-            raise BadFile(f"{name} cannot be read: {error.strerror}.") from None
+            message = _("%(name)s cannot be read: %(cause)s.")
+            raise BadFile(message % {"name": name, "cause": error.strerror}) from None
         self.hashes[name] = hashlib.sha256(data).hexdigest()
         return data
 
@@ -85,7 +91,8 @@ class Tree:
         for top in tops:
             try:
                 if not os.path.isdir(self.resolve(top)):  # noqa: PTH112
-                    raise BadFile(f"there is no folder {top} in {self.root}.")
+                    message = _("there is no folder %(top)s in %(root)s.")
+                    raise BadFile(message % {"top": top, "root": self.root})
             except BadFile as error:
                 listing.problems.append(Problem("folders", str(error), file="batch.toml"))
             else:
@@ -100,7 +107,7 @@ class Tree:
             with os.scandir(self.root / folder) as found:
                 entries = sorted(found, key=lambda entry: entry.name)
         except OSError as error:
-            message = f"the folder cannot be read: {error.strerror}."
+            message = _("the folder cannot be read: %(cause)s.") % {"cause": error.strerror}
             listing.problems.append(Problem("file", message, file=str(folder)))
             return
         for entry in entries:
@@ -110,16 +117,18 @@ class Tree:
                 continue
             if entry.name.startswith((".", "~$")) or entry.name in _NOT_ENTERED:
                 if entry.name != ".sealed":
-                    listing.skip(name, "hidden, or made by a tool")
+                    listing.skip(name, _("hidden, or made by a tool"))
             elif name != str(path):
-                listing.problems.append(Problem("file", "the name is not UTF-8.", file=name))
+                listing.problems.append(Problem("file", _("the name is not UTF-8."), file=name))
             elif not os.path.isdir(entry):  # noqa: PTH112
                 self._sort(path, top, listing)
             elif entry.is_symlink():
-                listing.skip(name, "a link to a folder is not followed", warn=True)
+                listing.skip(name, _("a link to a folder is not followed"), warn=True)
             elif len(path.parts) > MAX_FOLDER_DEPTH:
-                message = f"folders may be nested {MAX_FOLDER_DEPTH} deep; this is deeper."
-                listing.problems.append(Problem("file", message, file=name))
+                message = _("folders may be nested %(limit)s deep; this is deeper.")
+                listing.problems.append(
+                    Problem("file", message % {"limit": MAX_FOLDER_DEPTH}, file=name)
+                )
             else:
                 self._walk(path, top, tops, listing)
 
@@ -129,9 +138,9 @@ class Tree:
         if suffix not in POST_SUFFIXES:
             looks_like_one = suffix in _OTHER_MARKUP or name.lower().endswith(".md.txt")
             if name != "batch.toml":
-                listing.skip(name, "not a Markdown file", warn=looks_like_one)
+                listing.skip(name, _("not a Markdown file"), warn=looks_like_one)
         elif _NOT_A_POST.fullmatch(path.name.partition(".")[0]):
-            listing.skip(name, "it describes the folder, and is no post")
+            listing.skip(name, _("it describes the folder, and is no post"))
         else:
             listing.posts[name] = top
 

@@ -10,6 +10,7 @@ from datetime import date, time
 from typing import Any
 
 import yaml
+from django.utils.translation import gettext as _
 
 from blog.errors import Refused
 
@@ -50,7 +51,11 @@ class Unreadable(Refused):
     """The file cannot be taken apart. The message names the line and the cause."""
 
     def __init__(self, line: int, cause: str) -> None:
-        super().__init__(f"line {line}: {cause}")
+        super().__init__(on_line(line, cause))
+
+
+def on_line(line: int, message: str) -> str:
+    return _("line %(line)d: %(message)s") % {"line": line, "message": message}
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +75,9 @@ def decode(data: bytes) -> str:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise Unreadable(line, "the file is not UTF-8. Save it again as UTF-8.") from None
+        raise Unreadable(line, _("the file is not UTF-8. Save it again as UTF-8.")) from None
     if (nul := text.find("\0")) >= 0:
-        cause = "the file holds a NUL byte, so it is not UTF-8 text. Save it again as UTF-8."
+        cause = _("the file holds a NUL byte, so it is not UTF-8 text. Save it again as UTF-8.")
         raise Unreadable(_line_at(text, nul), cause)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -80,13 +85,16 @@ def decode(data: bytes) -> str:
 def parse(data: bytes) -> Document:
     """Read YAML, TOML or JSON front matter. A file may have none."""
     if len(data) > MAX_FILE_BYTES:
-        raise Unreadable(1, f"a post may have {MAX_FILE_BYTES:,} bytes; this has {len(data):,}.")
+        message = _("a post may have %(limit)s bytes; this has %(size)s.")
+        raise Unreadable(1, message % {"limit": f"{MAX_FILE_BYTES:,}", "size": f"{len(data):,}"})
     text = decode(data)
     document = _split(text)
     # Taken for body text, its `draft: true` would go unread and its keys would be published.
     if not document.fields and (stray := _STRAY_START.match(text)):
-        cause = f"front matter must open the file. Remove this line: {_quoted(stray['line'])}"
-        raise Unreadable(_line_at(text, stray.start("line")), cause)
+        cause = _("front matter must open the file. Remove this line: %(seen)s")
+        raise Unreadable(
+            _line_at(text, stray.start("line")), cause % {"seen": _quoted(stray["line"])}
+        )
     return document
 
 
@@ -94,7 +102,8 @@ def _split(text: str) -> Document:
     if opening := _OPENING.match(text):
         mark, start = opening[opening.lastindex or 0], opening.end()
         if not (closing := _CLOSING[mark].search(text, start)):
-            raise Unreadable(_line_at(text, start - 1), f"the front matter has no closing {mark}.")
+            message = _("the front matter has no closing %(mark)s.")
+            raise Unreadable(_line_at(text, start - 1), message % {"mark": mark})
         return _document(text, mark, start, closing.start(), closing.end())
     if opening := _JSON_OBJECT.match(text):
         start = opening.end()
@@ -116,13 +125,14 @@ def load_toml(text: str, first_line: int = 1) -> dict[str, Any]:
     except RecursionError:
         raise _too_deep(first_line) from None
     except ValueError as error:
-        cause, _, place = str(error).partition(" (at ")
+        cause, _at, place = str(error).partition(" (at ")
         last = first_line + text.rstrip("\n").count("\n")
         line = int(found[1]) if (found := re.match(r"line (\d+)", place)) else last
         if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
-            cause = "a key is repeated"
+            cause = _("a key is repeated")
         seen = _quoted(text.split("\n")[line - first_line])
-        raise Unreadable(line, f"this is not valid TOML ({cause}): {seen}") from None
+        message = _("this is not valid TOML (%(cause)s): %(seen)s")
+        raise Unreadable(line, message % {"cause": cause, "seen": seen}) from None
 
 
 def key_lines(text: str, first_line: int = 1) -> dict[str, int]:
@@ -132,7 +142,7 @@ def key_lines(text: str, first_line: int = 1) -> dict[str, int]:
         for number, line in enumerate(text.split("\n"), first_line)
         if (match := _KEY_AT_LINE_START.match(line))
     ]
-    return {key: number for _, number, key in sorted(found, reverse=True)}
+    return {key: number for _indent, number, key in sorted(found, reverse=True)}
 
 
 def _document(text: str, mark: str, start: int, stop: int, end: int) -> Document:
@@ -145,13 +155,14 @@ def _document(text: str, mark: str, start: int, stop: int, end: int) -> Document
         braced = matter if matter.lstrip().startswith("{") else f"{{{matter}}}"
         loaded, length = _json(braced.lstrip(), first_line)
         if length < len(braced.strip()):
-            raise Unreadable(first_line, "the front matter goes on after its JSON object.")
+            raise Unreadable(first_line, _("the front matter goes on after its JSON object."))
     else:
         loaded = _yaml(matter, first_line)
     fields = _as_typed(loaded, first_line, depth=0, budget=[MAX_VALUES]) or {}
     if not isinstance(fields, dict):
         seen = _quoted(matter.lstrip().partition("\n")[0])
-        raise Unreadable(first_line, f"expected front matter of `key: value` lines, saw {seen}")
+        message = _("expected front matter of `key: value` lines, saw %(seen)s")
+        raise Unreadable(first_line, message % {"seen": seen})
     lines = key_lines(matter, first_line)
     end = blank.end() if (blank := _BLANK.match(text, end)) else end
     where = {key: lines.get(key, first_line) for key in fields}
@@ -166,7 +177,7 @@ def _json(text: str, first_line: int) -> tuple[Any, int]:
         for key, value in pairs:
             if key in table:
                 line = key_lines(text, first_line).get(key, first_line)
-                raise Unreadable(line, f"the key “{key}” is repeated. Keep one.")
+                raise Unreadable(line, _("the key “%(key)s” is repeated. Keep one.") % {"key": key})
             table[key] = value
         return table
 
@@ -177,7 +188,8 @@ def _json(text: str, first_line: int) -> tuple[Any, int]:
         raise _too_deep(first_line) from None
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise Unreadable(line, f"this is not valid JSON ({error.msg}).") from None
+        message = _("this is not valid JSON (%(cause)s).")
+        raise Unreadable(line, message % {"cause": error.msg}) from None
 
 
 def _yaml(text: str, first_line: int) -> Any:
@@ -188,15 +200,18 @@ def _yaml(text: str, first_line: int) -> Any:
         index = min(mark.line if mark else 0, text.rstrip("\n").count("\n"))
         seen = text.split("\n")[index]
         advice = (
-            "Indent with spaces, not tabs."
+            _("Indent with spaces, not tabs.")
             if seen.startswith("\t")
-            else "Write `key: value`, with quotes around a value that has punctuation."
+            else _("Write `key: value`, with quotes around a value that has punctuation.")
         )
-        cause = f"this is not valid YAML ({error.problem}): {_quoted(seen)}  {advice}"
-        raise Unreadable(first_line + index, cause) from None
+        cause = _("this is not valid YAML (%(cause)s): %(seen)s  %(advice)s")
+        raise Unreadable(
+            first_line + index,
+            cause % {"cause": error.problem, "seen": _quoted(seen), "advice": advice},
+        ) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.count("\n", 0, max(text.find(chr(error.character)), 0))
-        raise Unreadable(line, "the front matter holds a control character.") from None
+        raise Unreadable(line, _("the front matter holds a control character.")) from None
 
 
 def _build(events: Iterable[Any], first_line: int) -> Any:
@@ -218,35 +233,36 @@ def _build(events: Iterable[Any], first_line: int) -> Any:
         if isinstance(event, yaml.CollectionEndEvent):
             items, event = stack.pop(), opened.pop()
             is_table = isinstance(event, yaml.MappingStartEvent)
-            value = _table(items) if is_table else [item for item, _ in items]
+            value = _table(items) if is_table else [item for item, _line in items]
         elif isinstance(event, yaml.ScalarEvent):
             is_null = not event.style and event.value in ("~", "null")
             value = "" if is_null else event.value
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
-                raise Unreadable(line, "put quotes around a value that begins with *.")
+                raise Unreadable(line, _("put quotes around a value that begins with *."))
             value = anchors[str(event.anchor)]
         else:
             continue
         if getattr(event, "tag", None) and not event.tag.startswith("tag:yaml.org"):
-            raise Unreadable(line, "put quotes around a value that begins with !.")
+            raise Unreadable(line, _("put quotes around a value that begins with !."))
         if event.anchor:
             anchors[event.anchor] = value
         stack[-1].append((value, line))
     if len(stack[0]) > 1:
-        raise Unreadable(stack[0][1][1], "a second YAML document begins in the front matter.")
+        raise Unreadable(stack[0][1][1], _("a second YAML document begins in the front matter."))
     return stack[0][0][0] if stack[0] else {}
 
 
 def _table(items: list[tuple[Any, int]]) -> dict[str, Any]:
     table: dict[str, Any] = {}
-    for (key, line), (value, _) in zip(items[::2], items[1::2], strict=True):
+    for (key, line), (value, _end) in zip(items[::2], items[1::2], strict=True):
         if not isinstance(key, str):
-            raise Unreadable(line, "put quotes around a value that begins with { or [.")
+            raise Unreadable(line, _("put quotes around a value that begins with { or [."))
         if _FALSE_COLON.match(key):
-            raise Unreadable(line, f"expected `key: value`, saw {_quoted(key)}")
+            message = _("expected `key: value`, saw %(seen)s")
+            raise Unreadable(line, message % {"seen": _quoted(key)})
         if key in table:
-            raise Unreadable(line, f"the key “{key}” is repeated. Keep one.")
+            raise Unreadable(line, _("the key “%(key)s” is repeated. Keep one.") % {"key": key})
         table[key] = value
     return table
 
@@ -272,17 +288,21 @@ def _as_typed(value: Any, line: int, *, depth: int, budget: list[int]) -> Value:
 
 def _quoted(line: str) -> str:
     """A faulty line, and the name of a character in it that only looks like syntax."""
-    found = _LOOKALIKE.search(line)
-    hint = f"  (Is its {unicodedata.name(found[0]).lower()} meant?)" if found else ""
-    return line.strip()[:80] + hint
+    shown = line.strip()[:80]
+    if not (found := _LOOKALIKE.search(line)):
+        return shown
+    values = {"line": shown, "character": unicodedata.name(found[0]).lower()}
+    return _("%(line)s  (Is its %(character)s meant?)") % values
 
 
 def _too_deep(line: int) -> Unreadable:
-    return Unreadable(line, f"lists and tables may be nested {MAX_DEPTH} deep; these go deeper.")
+    message = _("lists and tables may be nested %(limit)s deep; these go deeper.")
+    return Unreadable(line, message % {"limit": MAX_DEPTH})
 
 
 def _too_many(line: int) -> Unreadable:
-    return Unreadable(line, f"front matter may hold {MAX_VALUES:,} values; this holds more.")
+    message = _("front matter may hold %(limit)s values; this holds more.")
+    return Unreadable(line, message % {"limit": f"{MAX_VALUES:,}"})
 
 
 def _line_at(text: str, offset: int) -> int:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 
 import nh3
+from django.utils.translation import gettext as _
 
 from blog.content import Content, Reference
 from blog.errors import Problem
-from blog.frontmatter.document import Document, Value
+from blog.frontmatter.document import Document, Value, on_line
 
 # The key that marks a file written by Presstime, and the version of that format.
 EXACT_KEY, EXACT_VERSION = "presstime", "1"
@@ -35,17 +36,18 @@ class Fields:
         for key, value in document.fields.items():
             line = document.lines[key]
             if earlier := self._entries.get(_plain(key)):
-                message = f"line {line}: this repeats the key “{earlier[0]}”. Keep one."
-                self.problems.append(Problem(key, message))
+                message = _("this repeats the key “%(key)s”. Keep one.") % {"key": earlier[0]}
+                self.problems.append(Problem(key, on_line(line, message)))
             self._entries.setdefault(_plain(key), (key, value, line))
         for key in document.cut_short:
-            message = "what follows # is a comment. If it is text, put quotes around the value."
+            message = _("what follows # is a comment. If it is text, put quotes around the value.")
             self.report(key, message, warning=True)
         for table in _OPEN_TABLES:
             self.open_table(table)
         version = self.text(EXACT_KEY)
         if version not in ("", EXACT_VERSION):
-            self.report(EXACT_KEY, f"expected format {EXACT_VERSION}, saw {version}.")
+            message = _("expected format %(expected)s, saw %(version)s.")
+            self.report(EXACT_KEY, message % {"expected": EXACT_VERSION, "version": version})
         # An exact file's values and body are taken as they stand: nothing is converted or derived.
         self.exact = bool(version)
 
@@ -77,7 +79,7 @@ class Fields:
         value = self.value(name) or ""
         if isinstance(value, str):
             return value
-        self.report(name, "expected text, saw a list or table. Put quotes around it.")
+        self.report(name, _("expected text, saw a list or table. Put quotes around it."))
         return ""
 
     def texts(self, *names: str) -> list[str]:
@@ -85,21 +87,21 @@ class Fields:
         name = self.first(*names)
         items = list(_flat(self.value(name)))
         if not all(isinstance(item, str) for item in items):
-            self.report(name, "expected text or a list of texts, saw a table.")
+            self.report(name, _("expected text or a list of texts, saw a table."))
         return [item for item in items if isinstance(item, str) and item.strip()]
 
     def flag(self, name: str) -> bool | None:
         text = self.text(name).strip().lower()
         if text and text not in _TRUTH:
-            self.report(name, f"expected true or false, saw “{text}”.")
+            self.report(name, _("expected true or false, saw “%(text)s”.") % {"text": text})
         return _TRUTH.get(text)
 
     def is_flag(self, name: str) -> bool:
         return str(self.peek(name)).strip().lower() in _TRUTH
 
     def report(self, name: str, message: str, *, warning: bool = False) -> None:
-        key, _, line = self._entries.get(_plain(self._spelled.get(name, name)), (name, "", 1))
-        self.problems.append(Problem(key, f"line {line}: {message}", warning))
+        key, _value, line = self._entries.get(_plain(self._spelled.get(name, name)), (name, "", 1))
+        self.problems.append(Problem(key, on_line(line, message), warning))
 
     def report_unread(self) -> None:
         unread = [
@@ -108,9 +110,11 @@ class Fields:
             if value and name not in self._read
         ]
         if unread:
-            keys = ", ".join(key for _, key in sorted(unread))
-            message = f"line {min(unread)[0]}: these keys are not used, and are left out: {keys}."
-            self.problems.append(Problem("front matter", message, warning=True))
+            keys = ", ".join(key for _line, key in sorted(unread))
+            message = _("these keys are not used, and are left out: %(keys)s.") % {"keys": keys}
+            self.problems.append(
+                Problem("front matter", on_line(min(unread)[0], message), warning=True)
+            )
 
 
 def read_content(fields: Fields) -> Content:
@@ -154,7 +158,7 @@ def _authors(fields: Fields) -> Iterator[str]:
     for author in _flat(fields.value(name)):
         named = author.get("name") if isinstance(author, dict) else author
         if not isinstance(named, str):
-            fields.report(name, "expected a name, or a table with a `name`.")
+            fields.report(name, _("expected a name, or a table with a `name`."))
         elif named.strip():
             yield named
 
@@ -165,8 +169,8 @@ def _category(fields: Fields) -> list[str]:
     if name == "categories" and isinstance(fields.peek(name), str):
         names = [part.strip() for text in names for part in _SEPARATOR.split(text) if part.strip()]
     if len(names) > 1:
-        message = f"an article has one category, “{names[0]}”; the others become tags."
-        fields.report(name, message, warning=True)
+        message = _("an article has one category, “%(name)s”; the others become tags.")
+        fields.report(name, message % {"name": names[0]}, warning=True)
     return names
 
 
@@ -181,8 +185,8 @@ def _tags(fields: Fields) -> list[str]:
     if _SEPARATOR.search(tags[0]) or name == "tag":
         return _SEPARATOR.split(tags[0])
     if len(words := tags[0].split()) > 1:
-        message = f"read as {len(words)} tags. For one tag with spaces, write [{tags[0]}]."
-        fields.report(name, message, warning=True)
+        message = _("read as %(count)s tags. For one tag with spaces, write [%(text)s].")
+        fields.report(name, message % {"count": len(words), "text": tags[0]}, warning=True)
     return words
 
 
@@ -197,11 +201,11 @@ def _references(fields: Fields) -> Iterator[Reference]:
         table = {_plain(key): value for key, value in item.items()}
         title, url = table.pop("title", ""), table.pop("url", "")
         if not isinstance(title, str) or not isinstance(url, str) or (table and not url):
-            fields.report("references", "expected an address, or a table of `title` and `url`.")
+            fields.report("references", _("expected an address, or a table of `title` and `url`."))
             continue
         if table:
-            message = f"a reference keeps its title and url; left out: {', '.join(table)}."
-            fields.report("references", message, warning=True)
+            message = _("a reference keeps its title and url; left out: %(names)s.")
+            fields.report("references", message % {"names": ", ".join(table)}, warning=True)
         yield Reference(title, url)
 
 

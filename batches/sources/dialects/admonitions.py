@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from html import escape
 
+from django.utils.translation import gettext as _
+
 from batches.sources.dialects.page import Page
 from blog.frontmatter.source import Edit
 
@@ -35,13 +37,16 @@ _LINE = re.compile(r"\n([^\n]*)")
 
 def convert(page: Page) -> None:
     # The outermost first: until it is unindented, one inside another reads as code.
-    for _ in range(MAX_NESTING):
+    for _depth in range(MAX_NESTING):
         if not (edits := list(_outermost(page))):
             break
         page.source.apply(edits)
     for marker in page.source.find(_MARKER):
-        cause = f"it lacks its other end, or is nested more than {MAX_NESTING} deep"
-        page.warn(marker.start(), f"this admonition stays as text: {cause}.")
+        message = _(
+            "this admonition stays as text: it lacks its other end, or is nested more "
+            "than %(limit)s deep."
+        )
+        page.warn(marker.start(), message % {"limit": MAX_NESTING})
 
 
 def _outermost(page: Page) -> Iterator[Edit]:

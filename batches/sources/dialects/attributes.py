@@ -2,6 +2,8 @@
 
 import re
 
+from django.utils.translation import gettext as _
+
 from batches.sources.dialects.page import Page, excerpt, html_tag
 from blog.frontmatter.source import Edit
 
@@ -21,7 +23,7 @@ def convert(page: Page) -> None:
     source = page.source
     contents = source.find(_CONTENTS)
     for match in contents:
-        page.warn(match.start(), "the table of contents is removed: the page makes its own.")
+        page.warn(match.start(), _("the table of contents is removed: the page makes its own."))
     source.apply(page.removal(*match.span()) for match in contents)
     source.apply(filter(None, (_edit(page, match) for match in source.find(_ATTACHED))))
 
@@ -36,7 +38,7 @@ def _edit(page: Page, match: re.Match[str]) -> Edit | None:
         return None
     values = {}
     for item in re.findall(_ITEM, match["at"]) or [match["at"]]:
-        key, _, value = item.partition("=")
+        key, _sign, value = item.partition("=")
         values |= {"id": item[1:]} if item[0] == "#" else {key: value.strip("\"'")}
     anchor = f"{html_tag('span', id=values.pop('id'))}</span>" if "id" in values else ""
     edit = Edit(start, end, anchor) if anchor else page.removal(start, end)
@@ -52,5 +54,6 @@ def _edit(page: Page, match: re.Match[str]) -> Edit | None:
             )
             edit = Edit(match.start(), end, image + anchor)
     if values:
-        page.warn(start, f"these attributes are left out: {excerpt(', '.join(values))}.")
+        message = _("these attributes are left out: %(names)s.")
+        page.warn(start, message % {"names": excerpt(", ".join(values))})
     return edit

@@ -3,6 +3,8 @@
 import re
 from html import escape, unescape
 
+from django.utils.translation import gettext as _
+
 from batches.sources.dialects.page import Page, excerpt, html_tag
 from blog.frontmatter.source import Edit
 from blog.rendering.sanitiser import removed_from
@@ -24,7 +26,8 @@ def convert(page: Page) -> None:
     source.apply(filter(None, [_frame(page, match) for match in source.find(_FRAME)]))
     for tag in source.find(_TAG):
         if removed := removed_from(tag[0]):
-            page.warn(tag.start(), f"readers do not get this HTML: {excerpt(', '.join(removed))}.")
+            message = _("readers do not get this HTML: %(names)s.")
+            page.warn(tag.start(), message % {"names": excerpt(", ".join(removed))})
 
 
 def _mdx(page: Page, match: re.Match[str]) -> Edit:
@@ -32,7 +35,7 @@ def _mdx(page: Page, match: re.Match[str]) -> Edit:
         return Edit(*match.span(), f'"{escape(match["file"])}"')
     if (match["comment"] or "").strip() == "truncate":
         return Edit(*match.span(), "<!-- truncate -->")
-    page.warn(match.start(), f"{excerpt(match[0])} is MDX, and is removed.")
+    page.warn(match.start(), _("%(text)s is MDX, and is removed.") % {"text": excerpt(match[0])})
     return page.removal(*match.span())
 
 
@@ -40,7 +43,6 @@ def _frame(page: Page, match: re.Match[str]) -> Edit | None:
     if not (src := _SRC.search(match[1])):
         return None
     address = re.sub("^//", "https://", unescape(src[1]))
-    page.warn(
-        match.start(), f"the frame of {excerpt(address)} is not embedded, and becomes a link."
-    )
+    message = _("the frame of %(address)s is not embedded, and becomes a link.")
+    page.warn(match.start(), message % {"address": excerpt(address)})
     return Edit(*match.span(), f"{html_tag('a', href=address)}{escape(address)}</a>")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
+from django.utils.translation import gettext as _
+
 from batches.sources.dialects.admonitions import KINDS
 from batches.sources.dialects.page import Page, excerpt, html_tag, markdown_link
 from batches.sources.dialects.tokens import CODE, Tag, tags_in
@@ -59,7 +61,8 @@ def _edit(page: Page, tag: Tag) -> Edit | None:
     if name in _BOXES and tag.partner:
         return page.block(tag.start, tag.end, *_box(opener, closing=tag.closes))
     if name in ("comment", "for", "capture") and tag.partner:
-        page.warn(tag.start, f"{excerpt(tag.text)} is removed, with all that it encloses.")
+        message = _("%(tag)s is removed, with all that it encloses.")
+        page.warn(tag.start, message % {"tag": excerpt(tag.text)})
         return page.removal(tag.start, tag.partner.end)
     if name == "include" and tag.words:
         name = PurePosixPath(tag.words.pop(0)).stem
@@ -68,10 +71,14 @@ def _edit(page: Page, tag: Tag) -> Edit | None:
     if text := _INLINE.get(name, _embed)(page, tag, name):
         return Edit(tag.start, tag.end, text)
     if tag.syntax == "output" or not re.match(r"[a-z#]", name or tag.inner):
-        page.warn(tag.start, f"{excerpt(tag.text)} is not understood, and stays as text.")
+        message = _("%(tag)s is not understood, and stays as text.")
+        page.warn(tag.start, message % {"tag": excerpt(tag.text)})
         return None
-    kept = " What it encloses stays." if tag.partner else ""
-    page.warn(tag.start, f"{excerpt(tag.text)} is not understood, and is removed.{kept}")
+    if tag.partner:
+        message = _("%(tag)s is not understood, and is removed. What it encloses stays.")
+    else:
+        message = _("%(tag)s is not understood, and is removed.")
+    page.warn(tag.start, message % {"tag": excerpt(tag.text)})
     return page.removal(tag.start, tag.end)
 
 
@@ -121,10 +128,14 @@ def _variable(page: Page, tag: Tag) -> Edit | None:
         rooted = not filters or value.startswith("/") or "://" in value
         return Edit(tag.start, tag.end, value if rooted else f"/{value}")
     if value is None and name.startswith("site."):
-        advice = f'To keep it, set "{name}" under [variables] in batch.toml.'
-        page.warn(tag.start, f"{excerpt(tag.text)} is not known, and is removed. {advice}")
+        message = _(
+            '%(tag)s is not known, and is removed. To keep it, set "%(name)s" under '
+            "[variables] in batch.toml."
+        )
+        page.warn(tag.start, message % {"tag": excerpt(tag.text), "name": name})
         return Edit(tag.start, tag.end, "")
-    page.warn(tag.start, f"{excerpt(tag.text)} is not understood, and stays as text.")
+    message = _("%(tag)s is not understood, and stays as text.")
+    page.warn(tag.start, message % {"tag": excerpt(tag.text)})
     return None
 
 
@@ -132,7 +143,7 @@ def _picture(tag: Tag) -> dict[str, str]:
     """Hexo's order is classes, file, width, height, title and alt, all but the file optional."""
     place = next((n for n, word in enumerate(tag.words) if re.search(r"[./]", word)), None)
     rest = [] if place is None else tag.words[place + 1 :]
-    size = [rest.pop(0) for _ in range(2) if rest and rest[0].isdecimal()]
+    size = [rest.pop(0) for _side in range(2) if rest and rest[0].isdecimal()]
     text = " ".join(rest)
     quoted = re.findall(r"""(?<!\S)["']([^"']*+)["']""", text)
     if len(quoted) < 2 and len(rest) == 2 and tag.inner.endswith(("'", '"')):
@@ -198,7 +209,8 @@ def _post(page: Page, tag: Tag, name: str) -> str:
         title = path.stem if path.suffix in POST_SUFFIXES else path.name
         title = without_date(path.parent.name if title.endswith("index") else title)
         address = addresses.path_of("post", addresses.slug_from(title))
-        page.warn(tag.start, f"{file} is not in this batch. The link points at {address}.")
+        message = _("%(file)s is not in this batch. The link points at %(address)s.")
+        page.warn(tag.start, message % {"file": file, "address": address})
     address += mark + fragment
     if name == "post_link":
         return markdown_link(_label(tag.words[1:]) or title, address)
@@ -211,7 +223,8 @@ def _embed(page: Page, tag: Tag, name: str) -> str:
     if name not in _EMBEDS or not key:
         return ""
     address = key if "://" in key else _EMBEDS[name].format(key)
-    page.warn(tag.start, f"{excerpt(tag.text)} is not embedded, and becomes a link.")
+    message = _("%(tag)s is not embedded, and becomes a link.")
+    page.warn(tag.start, message % {"tag": excerpt(tag.text)})
     return markdown_link(tag.get("title") or address, address)
 
 
