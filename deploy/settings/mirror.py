@@ -3,12 +3,12 @@
 from deploy.settings.environment import SITE_URL, env
 
 MIRROR_GIT_URL: str = env.str("MIRROR_GIT_URL", "")
-MIRROR_GIT_BRANCH: str = env.str("MIRROR_GIT_BRANCH", "") or "site"
-MIRROR_GIT_EMAIL: str = env.str("MIRROR_GIT_EMAIL", "") or "presstime@localhost"
+MIRROR_GIT_BRANCH: str = env.str("MIRROR_GIT_BRANCH", "site")
+MIRROR_GIT_EMAIL: str = env.str("MIRROR_GIT_EMAIL", "presstime@localhost")
 # Split where it is used, so that a slip in its quotes cannot stop the publisher.
 MIRROR_DEPLOY_COMMAND: str = env.str("MIRROR_DEPLOY_COMMAND", "").strip()
 MIRROR_ENABLED = bool(MIRROR_GIT_URL or MIRROR_DEPLOY_COMMAND)
-MIRROR_URL: str = env.str("MIRROR_URL", "").rstrip("/") or SITE_URL
+MIRROR_URL: str = env.str("MIRROR_URL", SITE_URL).rstrip("/")
 MIRROR_CONFIRM_BYTES: bool = env.bool("MIRROR_CONFIRM_BYTES", True)
 
 # In seconds.

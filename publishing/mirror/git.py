@@ -19,6 +19,7 @@ from publishing.mirror.manifest import Manifest
 
 _TRAILER = "Presstime-Artifact"
 _CLAIM_TRIES = 3
+_CHATTER = ("To ", "hint:", "error: failed to push some refs")
 _CONFIG = {
     # The commit holds the artifact's bytes, whatever this account's Git would do to them.
     "core.autocrlf": "false",
@@ -156,5 +157,6 @@ def _reason(stderr: str) -> str:
         parts = {spelling for part in login[1].split(":") for spelling in (part, unquote(part))}
         for part in sorted(parts - {"", "git"}, key=len, reverse=True):
             text = text.replace(part, "***")
+    text = re.sub(r"! (\[[a-z ]+\]) +\w+ ->", r"\1", text)
     lines = (" ".join(line.split()) for line in text.splitlines())
-    return "; ".join(line for line in lines if line and not line.startswith(("To ", "hint:")))[:400]
+    return "; ".join(line for line in lines if line and not line.startswith(_CHATTER))[:400]

@@ -45,6 +45,8 @@ class Survey:
     seen: Sightings
     differences: list[Difference]
     findings: list[Finding]
+    # The slugs of the journal's withdrawals that are in force already.
+    gone: list[str]
     # Slots that are due and that nothing shows to have gone out. The next pass publishes them.
     due: list[str]
 
@@ -75,7 +77,7 @@ def survey(site: str | None) -> Survey:
     held_since = holds[0].placed_at if holds else now if unknown else None
     seen = sightings.read(site, lost.transitions, held_since) if site else Sightings("not read")
     found = list(differences.compare([*lost.transitions, *seen.transitions]))
-    findings = [finding for difference in found for finding in _findings(difference, seen.source)]
+    findings = [finding for difference in found for finding in _findings(difference, seen)]
     findings += _doubts(holds, lost, seen)
     spoken_for = {difference.last.article for difference in found}
     due = Slot.objects.open().filter(due_at__lte=now).order_by("due_at", "slug")
@@ -86,6 +88,7 @@ def survey(site: str | None) -> Survey:
         seen=seen,
         differences=found,
         findings=findings,
+        gone=_gone(lost, findings),
         due=[slug for pk, slug in due.values_list("article", "slug") if pk not in spoken_for],
     )
 
@@ -142,13 +145,20 @@ def _release(holds: list[int], found: Survey, done: Applied) -> None:
     journal.catch_up()
 
 
-def _findings(difference: Difference, site_source: str) -> Iterator[Finding]:
+def _gone(lost: Lost, findings: list[Finding]) -> list[str]:
+    ids = {t.article for t in lost.transitions if t.kind == "withdrawn"}
+    ids -= {finding.article for finding in findings if finding.action != "conflict"}
+    articles = Article.objects.filter(status=Status.WITHDRAWN).only("slug").in_bulk(ids)
+    return sorted(article.slug for article in articles.values())
+
+
+def _findings(difference: Difference, seen: Sightings) -> Iterator[Finding]:
     def finding(
         action: Literal["publish", "withdraw", "conflict"], proof: Transition, detail: str
     ) -> Finding:
         return Finding(
             action=action,
-            source="journal" if proof.event else site_source,
+            source="journal" if proof.event else seen.source,
             detail=detail,
             article=proof.article,
             slug=difference.article.slug if difference.article else "",
@@ -163,7 +173,9 @@ def _findings(difference: Difference, site_source: str) -> Iterator[Finding]:
     if publication := difference.publication:
         yield finding("publish", publication, f"the database has it {standing}")
     if difference.is_conflict:
-        yield finding("conflict", difference.last, _why(article, difference.last))
+        path = seen.paths.get(difference.last.article)
+        where = f"; the mirror has it at {path}" if path else ""
+        yield finding("conflict", difference.last, _why(article, difference.last) + where)
 
 
 def _why(article: Article | None, proof: Transition) -> str:
@@ -174,7 +186,7 @@ def _why(article: Article | None, proof: Transition) -> str:
     revisions = Revision.objects.filter(id=article.pk, approved_fingerprint=proof.fingerprint)
     if version := revisions.values_list("version", flat=True).first():
         return f"readers had the text of revision {version}: restore that, and reconcile again"
-    return "readers had a text that the database cannot be shown to have"
+    return "readers had a text that is not known to be in the database"
 
 
 def _doubts(holds: list[Hold], lost: Lost, seen: Sightings) -> Iterator[Finding]:

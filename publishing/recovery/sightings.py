@@ -11,7 +11,7 @@ from django.conf import settings
 
 from blog.models import Publication, Slot
 from publishing.mirror import building, live
-from publishing.mirror.manifest import Listed, Manifest
+from publishing.mirror.manifest import Listed, Manifest, path_of
 from publishing.mirror.models import HostedFile, Mirror, Run, Status
 from publishing.recovery.differences import last_known
 from publishing.recovery.entries import Transition
@@ -27,6 +27,8 @@ class Sightings:
     transitions: list[Transition] = field(default_factory=list)
     # Live in the database and not on the mirror, with no proof of why.
     missing: list[UUID] = field(default_factory=list)
+    # Where the mirror shows the articles that differ, which is where a lost text can be read.
+    paths: dict[UUID, str] = field(default_factory=dict)
 
 
 def read(base: str, journalled: Sequence[Transition], held_since: datetime | None) -> Sightings:
@@ -59,6 +61,7 @@ def _from_manifest(
 
     found = Sightings("manifest", f"articles listed: {len(listed.articles)}")
     for article in other:
+        found.paths[article.id] = path_of(article.file)
         at, version = known.get(article.id, (article.modified_at, 0))
         if article.version > version and article.id not in decided:
             found.transitions.append(_seen(article, max(at, article.modified_at)))

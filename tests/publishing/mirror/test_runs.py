@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from blog import lifecycle
+from blog import assets, lifecycle
 from blog.models import ContentToken
 from publishing.mirror import artifacts, configuration, runs, troubles
 from publishing.mirror.models import Run, Stage
@@ -12,6 +12,7 @@ from publishing.recovery import holds
 from tests import factories
 from tests.commands import manage
 from tests.factories import SYSTEM, seen
+from tests.pictures import picture
 from tests.publishing.mirror.conftest import mirror
 from tests.publishing.mirror.peers import Repository, contents
 
@@ -58,6 +59,8 @@ def test_a_marker_in_unapproved_text_is_in_no_artifact_and_no_git_object(
     host, repository, time, data_dir
 ):
     marked = {"title": "MARKER", "body": "MARKER", "tags": ["marker"], "category": "Marker"}
+    cover = assets.store_upload(picture(1), "cover.png")
+    marked |= {"cover": cover.name, "cover_alt": "MARKER"}
     live = factories.published(body="Approved words.", translation_group="group")
     lifecycle.save(SYSTEM, **seen(live), fields=marked | {"slug": "marker-edit"})
     factories.draft(**marked, aliases=["/marker-old/"], translation_group="group", language="zh-CN")
@@ -69,6 +72,7 @@ def test_a_marker_in_unapproved_text_is_in_no_artifact_and_no_git_object(
     for everything in (repository.every_object, local.every_object, str(contents(host.root))):
         assert "Approved words." in everything
         assert "marker" not in everything.lower().replace("::marker", "")
+    assert not [name for name in repository.files if name.startswith("media/")]
 
 
 @pytest.mark.parametrize("recorded", [True, False], ids=["after its record", "before its record"])

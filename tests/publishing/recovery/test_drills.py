@@ -60,7 +60,7 @@ def test_the_old_database_comes_back_and_nothing_is_sent_twice(
         assert manage("restore", backup, "--overwrite").code == 0
     assert public_slugs() == (set() if how == "restore" else {"gone"})
     assert (timers(), public_slugs()) == ([3, 3], set())
-    assert manage("reconcile", "--apply").code == 0
+    assert manage("reconcile", "--apply", "--json").json["already_withdrawn"] == ["gone"]
 
     assert (timers(), what_readers_have()) == ([0, 0], before)
     assert client.get("/posts/gone/").status_code == 410

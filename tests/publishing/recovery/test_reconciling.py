@@ -10,6 +10,7 @@ from publishing.recovery import entries, holds, sends
 from tests import factories
 from tests.commands import manage
 from tests.factories import SYSTEM, seen
+from tests.publishing.mirror.conftest import mirror
 from tests.publishing.outbox.conftest import deliver, states, subscriber
 from tests.publishing.outbox.peers import Receiver
 from tests.records import fresh, public_slugs, snapshot
@@ -254,3 +255,19 @@ def test_without_a_journal_the_feed_proves_what_a_slot_promised(
 @pytest.mark.parametrize("flags", [["--accept"], ["--expect", "x"], ["--site", "example.org"]])
 def test_flags_that_make_no_sense_are_a_usage_error(flags):
     assert manage("reconcile", *flags).code == 2
+
+
+def test_an_article_that_the_backup_lacks_stays_on_the_mirror_until_a_person_gives_it_up(
+    host, lost
+):
+    with lost():
+        factories.published(slug="newer")
+        mirror()
+
+    ran = manage("reconcile", "--apply")
+    assert (ran.code, "the mirror has it at /posts/newer/" in ran.out) == (3, True)
+    assert (manage("mirror").code, host.slugs) == (3, {"newer"})
+
+    assert manage("reconcile", "--apply", "--accept").code == 0
+    mirror()
+    assert host.slugs == set()

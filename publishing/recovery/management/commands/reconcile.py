@@ -55,6 +55,7 @@ class Command(ReportingCommand):
             "differences": [asdict(finding) for finding in found.findings],
             "conflicts": len(found.conflicts),
             "sends": len(found.lost.sends),
+            "already_withdrawn": found.gone,
             "due": found.due,
             "applied": done and asdict(done),
             "errors": [],
@@ -80,10 +81,15 @@ def _differences(found: Survey) -> Iterator[str]:
         yield f"  {finding.action:<8}  {name}{version}{date} [{finding.source}]: {finding.detail}"
     if not found.findings:
         yield "No article differs."
+    if found.gone:
+        yield f"Withdrawn again already, as the journal records: {_some(found.gone)}."
     if found.due:
-        more = f" and {len(found.due) - _NAMED} more" if len(found.due) > _NAMED else ""
-        names = ", ".join(found.due[:_NAMED])
-        yield f"Due, and not seen to have gone out, so the next pass publishes: {names}{more}."
+        yield f"Due, and not seen to have gone out, so the next pass publishes: {_some(found.due)}."
+
+
+def _some(slugs: list[str]) -> str:
+    more = f" and {len(slugs) - _NAMED} more" if len(slugs) > _NAMED else ""
+    return ", ".join(slugs[:_NAMED]) + more
 
 
 def _outcome(found: Survey, done: Applied | None, *, held: bool) -> Iterator[str]:
