@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime
 
 from batches.report import COLUMNS, BatchReport
@@ -11,11 +12,15 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def as_csv(report: BatchReport) -> str:
+    return table(COLUMNS, (row.as_json().values() for row in report.rows))
+
+
+def table(columns: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
     output = io.StringIO()
     # Quoted throughout, since where the separator is a semicolon, one in a title would end it.
     writer = csv.writer(output, quoting=csv.QUOTE_ALL)
-    writer.writerow(COLUMNS)
-    writer.writerows(map(_cell, row.as_json().values()) for row in report.rows)
+    writer.writerow(columns)
+    writer.writerows(map(_cell, row) for row in rows)
     return output.getvalue()
 
 

@@ -8,14 +8,14 @@ from django.contrib import admin, messages
 from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
-from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from batches import spreadsheet
 from blog import clock
 from blog.actors import Actor
+from blog.desk.times import zoned
 from blog.public import languages
 from publishing.outbox import decisions, endpoints
 from publishing.outbox.mail import subscriptions
@@ -48,19 +48,21 @@ _ADVICE = {
 class DeliveryAdmin(_DeliveryAdmin):
     """Rows are never edited. A person decides about them, by the actions."""
 
-    list_display = ("what", "slug", "to", "standing", "explanation", "attempts", "created_at")
+    list_display = ("heading", "outcome", "changed")
     list_filter = ("state", "kind")
     search_fields = ("slug", "=plan")
     search_help_text = _("A slug, a batch, a subscriber's address or a delivery's id.")
     ordering = ("-pk",)
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     actions = ("retry", "confirm", "drop")
     change_form_template = "outbox/delivery.html"
     fields = readonly_fields = (
         *("what", "slug", "version", "plan", "to", "standing", "explanation", "attempts"),
-        *("created_at", "first_tried_at", "next_attempt", "settled_at", "key"),
+        *("changed", "first_attempt", "next_attempt", "settled", "key"),
     )
+
+    class Media:
+        css = {"all": ["outbox/admin.css"]}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -103,12 +105,24 @@ class DeliveryAdmin(_DeliveryAdmin):
         _name_recipients(request, [row])
         is_open = Delivery.objects.filter(decisions.OPEN, pk=row.pk).exists()
         context |= {
+            "title": self.what(row),
+            "subtitle": None,
             "advice": _ADVICE.get(State(row.state)),
             "may_decide": is_open and self.has_decide_permission(request),
         }
         return super().render_change_form(request, context, *args, **kwargs)
 
     @admin.display(description=_("delivery"), ordering="kind")
+    def heading(self, row: Delivery) -> str:
+        about = " → ".join(filter(None, (row.slug, self.to(row))))
+        return format_html('{} <span class="beneath">{}</span>', self.what(row), about)
+
+    @admin.display(description=_("state"), ordering="state")
+    def outcome(self, row: Delivery) -> str:
+        words = self.explanation(row)
+        return format_html('{} <span class="beneath">{}</span>', self.standing(row), words)
+
+    @admin.display(description=_("delivery"))
     def what(self, row: Delivery) -> str:
         return f"{row.get_kind_display()} · {row.get_change_display()}"
 
@@ -116,7 +130,7 @@ class DeliveryAdmin(_DeliveryAdmin):
     def to(self, row: Delivery) -> str:
         return getattr(row, "recipient_name", "") or row.recipient[:8]
 
-    @admin.display(description=_("state"), ordering="state")
+    @admin.display(description=_("state"))
     def standing(self, row: Delivery) -> str:
         tone = _TONES.get(row.state, "")
         return format_html('<span class="badge {}">{}</span>', tone, row.get_state_display())
@@ -129,9 +143,21 @@ class DeliveryAdmin(_DeliveryAdmin):
             return gettext("goes out once the article is confirmed on the site")
         return gettext("waits for the next pass")
 
+    @admin.display(description=_("changed at"), ordering="created_at")
+    def changed(self, row: Delivery) -> str:
+        return zoned(row.created_at)
+
+    @admin.display(description=_("first attempt"))
+    def first_attempt(self, row: Delivery) -> str:
+        return zoned(row.first_tried_at) if row.first_tried_at else "-"
+
+    @admin.display(description=_("settled at"))
+    def settled(self, row: Delivery) -> str:
+        return zoned(row.settled_at) if row.settled_at else "-"
+
     @admin.display(description=_("next attempt"))
     def next_attempt(self, row: Delivery) -> str:
-        return localize(timezone.localtime(row.due_at)) if row.state == State.PENDING else "-"
+        return zoned(row.due_at) if row.state == State.PENDING else "-"
 
     @admin.action(description=_("Try again, or send all the same"), permissions=["decide"])
     def retry(self, request: HttpRequest, rows: DeliveryQuerySet) -> None:
@@ -181,17 +207,43 @@ def _name_recipients(request: HttpRequest, rows: list[Delivery]) -> None:
 class SubscriberAdmin(_SubscriberAdmin):
     """Only its owner can add an address, or change it."""
 
-    list_display = ("email", "reads", "confirmed_at")
+    list_display = ("email", "reads", "since")
+    list_display_links = None
     fields = readonly_fields = list_display
-
+    actions = ("download",)
     search_fields = ("email",)
     ordering = ("-confirmed_at",)
+
+    class Media:
+        css = {"all": ["outbox/admin.css"]}
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: Subscriber | None = None) -> bool:
         return False
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        titled = {"title": _("Subscribers"), **(extra_context or {})}
+        return super().changelist_view(request, titled)
+
+    @admin.action(description=_("Download as CSV"), permissions=["view"])
+    def download(self, request: HttpRequest, chosen: QuerySet[Subscriber]) -> HttpResponse:
+        columns = ("email", "language", "confirmed_at")
+        rows = list(chosen.values_list(*columns))
+        details = {"count": len(rows)}
+        Actor.of(request.user).event("subscriber.export", clock.now(), details=details).save()
+        return HttpResponse(
+            spreadsheet.table(columns, rows).encode("utf-8-sig"),
+            "text/csv; charset=utf-8",
+            headers={"Content-Disposition": 'attachment; filename="subscribers.csv"'},
+        )
+
+    @admin.display(description=_("confirmed at"), ordering="confirmed_at")
+    def since(self, subscriber: Subscriber) -> str:
+        return zoned(subscriber.confirmed_at)
 
     @admin.display(description=_("language"), ordering="language")
     def reads(self, subscriber: Subscriber) -> str:

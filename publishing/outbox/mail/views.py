@@ -37,6 +37,10 @@ class SignUpForm(forms.Form):
         field = self.fields["language"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", _("Every language")), *((t, languages.name_of(t)) for t in tags)]
+        self._multilingual = len(tags) > 1
+
+    def worth_asking(self) -> list[forms.BoundField]:
+        return [f for f in self if f.name == "email" or self._multilingual or f.errors]
 
 
 @never_cache

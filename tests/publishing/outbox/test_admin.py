@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Group, Permission
@@ -95,3 +97,15 @@ def test_removing_a_subscriber_leaves_their_address_in_no_log(client, sign_in):
     client.post(page, {"post": "yes"})
     assert (Subscriber.objects.count(), LogEntry.objects.count()) == (0, 0)
     assert AuditEvent.objects.get(action="subscriber.remove").details == {"count": 1}
+
+
+def test_an_administrator_takes_the_subscribers_away_as_text(client, sign_in):
+    chosen = [subscriber(ANN, "zh-CN").pk, subscriber("=1+1@example.org").pk]
+    form = {"action": "download", "_selected_action": chosen, "index": 0}
+    sign_in("Editors")
+    assert client.post("/admin/outbox/subscriber/", form).status_code == 403
+    sign_in("Administrators")
+    text = client.post("/admin/outbox/subscriber/", form).content.decode("utf-8-sig")
+    found = {row["email"]: row["language"] for row in csv.DictReader(text.splitlines())}
+    assert found == {ANN: "zh-CN", "'=1+1@example.org": ""}
+    assert AuditEvent.objects.get(action="subscriber.export").details == {"count": 2}

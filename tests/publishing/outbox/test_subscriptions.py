@@ -133,3 +133,10 @@ def test_one_click_unsubscribes_and_a_get_does_not(
     assert not Subscriber.objects.exists()
     assert ANN not in repr(list(SignUp.objects.values()))
     assert entries.last_number() == 1
+
+
+def test_a_language_is_asked_for_only_where_there_is_a_choice(smtp, client):
+    published(language="en")
+    assert 'name="language"' not in client.get("/subscribe/").text
+    published(language="zh-CN")
+    assert 'value="zh-CN"' in client.get("/subscribe/").text

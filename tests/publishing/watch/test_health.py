@@ -11,6 +11,7 @@ from publishing import pauses
 from publishing.outbox.models import Delivery
 from publishing.recovery import holds
 from publishing.watch import health
+from publishing.watch.templatetags.watch import with_code
 from tests import factories
 from tests.commands import manage
 from tests.factories import SYSTEM, seen
@@ -147,3 +148,7 @@ def test_the_public_probe_costs_three_queries_and_sets_no_cookie(
         answer = client.get("/healthz")
     assert not answer.cookies
     assert "no-store" in answer["Cache-Control"]
+
+
+def test_a_command_is_shown_as_code_and_markup_as_text():
+    assert with_code("Run `a <b>`, <i>") == "Run <code>a &lt;b&gt;</code>, &lt;i&gt;"
