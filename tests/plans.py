@@ -10,16 +10,21 @@ from blog.rules import Rules
 from tests.factories import SYSTEM, approved, seen
 
 
-def sealed_batch(due, *, id="spring", times=(), timezone="UTC", **rules):
+def sealed_batch(due, **options):
     """A batch with an article for each of `due`, {slug: time}. Returns the articles in order."""
+    return seal({approved(slug=slug): at for slug, at in due.items()}, **options)
+
+
+def seal(due, *, id="spring", times=(), timezone="UTC", **rules):
+    """The same for approved articles that exist already: {article: time}."""
     rules = Rules(**rules)
     changes = [
         plans.enlist(
             SYSTEM,
-            **seen(approved(slug=slug)),
+            **seen(article),
             promise=plans.Promise(plan=id, due_at=at, rules=rules),
         )
-        for slug, at in due.items()
+        for article, at in due.items()
     ]
     planned = [recording.Planned(c.after.pk, c.content, c.after.scheduled_at) for c in changes]
     with recording.sealed(id, planned, timezone=timezone, times=times, rules=rules):
