@@ -22,7 +22,8 @@ def elsewhere(request: HttpRequest) -> HttpResponse:
     path = unicodedata.normalize("NFC", request.path_info)
     # A post may be called "admin", and /admin still leads to the admin.
     is_free = not addresses.is_reserved(path)
-    if is_free and (live := _live_address(path)):
+    # One that went live since the view looked is at this very address, and a 301 would be a loop.
+    if is_free and (live := _live_address(path)) and unquote(live) != request.path_info:
         return _redirect(request, live)
     if redirect := Redirect.objects.filter(source__in=spellings(quote(path))).first():
         return _redirect(request, final_address(redirect.target))
