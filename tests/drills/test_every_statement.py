@@ -29,7 +29,6 @@ WRITERS = [
     *(f"batches.daily.{name}" for name in ("days", "fixing", "policies", "queue", "replacing")),
     *("publishing.pauses", "publishing.resuming"),
 ]
-READERS = {"blog.lifecycle.writes.result_of"}
 # A pass writes these in transactions of their own, whatever became of its articles.
 BOOKKEEPING = {"publishing_heartbeat", "recovery_position"}
 
@@ -167,4 +166,4 @@ def test_every_function_that_writes_is_in_the_drill(time):
             finally:
                 sys.setprofile(None)
     missing = {name for name, code in functions_that_take_an_actor() if code not in called}
-    assert missing == READERS, "give each of these a scene in tests/drills/writes.py"
+    assert missing == set(), "give each of these a scene in tests/drills/writes.py"
