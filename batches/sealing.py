@@ -46,6 +46,8 @@ def seal(
     with progress.counting("Reading posts") as advance:
         folder = read_folder(path, progress=advance)
     found = Seal(batch=folder.config.id, articles=len(folder.posts))
+    if folder.seen is None:
+        return dataclasses.replace(found, problems=folder.problems)
     if not folder.posts:
         return dataclasses.replace(found, problems=[*folder.problems, _no_article(folder)])
 
@@ -140,7 +142,7 @@ def _no_article(folder: Folder) -> Problem:
     message = _("%(folder)s yields no article. Files seen: %(seen)s. Skipped: %(skipped)s.")
     values = {
         "folder": folder.root,
-        "seen": listed(list(folder.seen)),
+        "seen": listed(list(folder.seen or ())),
         "skipped": listed([f"{name} ({why})" for name, why in folder.skipped.items()]),
     }
     return Problem("articles", message % values)

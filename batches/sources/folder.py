@@ -44,7 +44,8 @@ class Folder:
     # In the order of their slots.
     posts: tuple[Post, ...] = ()
     problems: list[Problem] = field(default_factory=list)
-    seen: tuple[str, ...] = ()
+    # None where batch.toml is too faulty to say where the posts are.
+    seen: tuple[str, ...] | None = None
     # Why each file or folder that gave no post was passed over.
     skipped: dict[str, str] = field(default_factory=dict)
     # The SHA-256 of every file that was read.

@@ -123,6 +123,11 @@ def test_an_exported_article_may_keep_a_plain_cover(folder):
     assert (ran.code, places(ran.json["warnings"])) == (0, [("old.md", "cover")])
 
 
+def test_an_unreadable_batch_toml_is_not_blamed_on_the_posts(folder):
+    (folder / "batch.toml").write_text('id = "spring"', encoding="utf-16")
+    assert places(refused(folder)) == [("batch.toml", "file")]
+
+
 def test_a_warning_that_many_files_share_is_printed_once(folder):
     for number in range(5):
         write_post(folder, f"old-{number}", weight=number + 1)

@@ -11,6 +11,7 @@ from blog.rendering.sanitiser import removed_from
 
 _MDX = re.compile(
     r"""^import (?:(?:\{[^{}]*+\}|[\w*, ]){1,200}? from )?["'][^"'\n]++["'];?[ \t]*+$"""
+    r"|^export (?:const \w++ *+=|(?:default )?function[ (])[^\n]*+(?:\n[^\n]++)*+"
     r"|\{/\*(?P<comment>(?:(?!\{/\*).)*?)\*/\}"
     r"""|(?<==)\{(?:require|useBaseUrl)\(["'](?P<file>[^"'\n]++)["']\)(?:\.default)?\}""",
     re.MULTILINE | re.DOTALL,

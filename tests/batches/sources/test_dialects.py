@@ -98,6 +98,7 @@ def test_known_syntax_becomes_plain_markdown_or_safe_html(written, plain):
         'a stream named "{{.ServiceName}}{{.Name}}Server"',
         "the set {a=1} and $x_{i=1}$, <https://a.example> and [a](<b c>)",
         "import duties rose.",
+        "export functions are slow.",
         "!!! What a day.",
     ],
 )
@@ -124,6 +125,7 @@ def test_code_and_prose_stay_as_they_are(text):
         ("{: .notice}\nB", "B", "left out: .notice"),
         ("* TOC\n{:toc}\nB", "B", "table of contents"),
         ("import Tabs from '@theme/Tabs';\nB", "B", "is MDX"),
+        ("export const a = {\n  b: 1,\n};\n\nB", "\nB", "is MDX"),
         (":::note\nB", ":::note\nB", "lacks its other end"),
         ("A Vec<T> grows.", "A Vec<T> grows.", "readers do not get this HTML: <t>"),
     ],
