@@ -10,9 +10,11 @@ from django.views.decorators.http import require_POST
 
 from batches import approving, discarding, gaps, report, spreadsheet
 from batches.admin import pages
-from batches.models import ClosedGap
+from batches.models import Batch, ClosedGap
 from blog.actors import Actor, Right
+from blog.desk import hooks
 from blog.errors import Refused
+from blog.models import Slot
 
 
 class GapForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -35,6 +37,7 @@ def show(request: HttpRequest, batch_id: str) -> HttpResponse:
         batch=batch,
         report=found,
         counts=found.counts,
+        notes=_obstacles(batch),
         only_gaps=only_gaps,
         page=pages.page_of(request, [row for row in found.rows if row.gap or not only_gaps]),
         may_approve=active and not batch.is_sealed and all(map(actor.has, approving.RIGHTS)),
@@ -44,6 +47,12 @@ def show(request: HttpRequest, batch_id: str) -> HttpResponse:
         day=batch.id.partition(":")[2],
         may_close=actor.has(Right.SCHEDULE),
     )
+
+
+def _obstacles(batch: Batch) -> list[str]:
+    """Why the slots that are still open might not be kept, such as a pause."""
+    slot = Slot.objects.open().filter(plan=batch.id).select_related("article").first()
+    return hooks.warnings_for(slot.article, None) if slot else []
 
 
 def download(request: HttpRequest, batch_id: str) -> HttpResponse:

@@ -13,7 +13,10 @@ from batches.models import Batch
 from blog import lifecycle
 from blog.models import Article, Slot
 from tests.batches.folders import load, seal, write_batch, write_post, zipped
+from tests.commands import manage
 from tests.factories import SYSTEM, UserFactory, seen
+from tests.pages import soup
+from tests.plans import daily_policy, queued
 from tests.records import snapshot
 
 pytestmark = pytest.mark.usefixtures("db", "time")
@@ -111,6 +114,23 @@ def test_a_gap_is_closed_with_a_reason_and_the_csv_has_it(editor, folder):
     download = editor.get(f"{HOME}春_25/csv/")
     assert download.text.startswith('\ufeff"id","slug"')
     assert "已过时" in download.text
+
+
+def test_the_report_says_when_its_own_batch_is_paused(editor, folder):
+    load(seal(folder))
+    assert "Publishing is paused" not in editor.get(f"{HOME}spring/change/").text
+    manage("pause", "--batch", "spring")
+    assert "Publishing is paused" in editor.get(f"{HOME}spring/change/").text
+
+
+def test_the_report_of_a_day_of_the_queue_links_to_that_day(editor, time):
+    daily_policy()
+    queued("first")
+    time.set("2027-01-05T08:30+08:00")
+    manage("publish_due")
+    report = editor.get(f"{HOME}{Batch.objects.get().pk}/change/")
+    link = soup(report).find("a", string="Its day in the queue")
+    assert editor.get(link["href"]).status_code == 200
 
 
 def test_a_batch_is_discarded_after_a_question(editor, folder):
