@@ -1,7 +1,6 @@
 """Runs the owner's deploy command, one at a time."""
 
 import fcntl
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -81,8 +80,7 @@ def _execute(lease: Lease, values: dict[str, str], lock: int) -> int:
             arguments,
             pulse=lease.keep,
             env={f"PRESSTIME_{name.upper()}": value for name, value in values.items()},
-            stdout=log,
-            stderr=subprocess.STDOUT,
+            log=log,
             pass_fds=[lock],
         ).returncode
 

@@ -114,7 +114,8 @@ class Remote:
 
     def _fetch(self, commit: str) -> None:
         if not self.has(commit):
-            self._git("fetch", "--quiet", "--no-tags", "mirror", self._branch)
+            quietly = ("--quiet", "--no-tags", "--no-write-fetch-head")
+            self._git("fetch", *quietly, "mirror", self._branch)
 
     def _commit_tree(self, tree: str, message: str, at: datetime, parent: str) -> str:
         who = {

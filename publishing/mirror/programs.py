@@ -6,7 +6,8 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import IO
 
 from django.conf import settings
 
@@ -33,7 +34,9 @@ def run(
     *,
     pulse: Callable[[], None],
     env: Mapping[str, str],
-    **options: Any,
+    cwd: Path | None = None,
+    log: IO[bytes] | None = None,
+    pass_fds: Sequence[int] = (),
 ) -> subprocess.CompletedProcess[bytes]:
     """Run a program to its end. If `pulse` raises, the program and its children are ended."""
     inherited = {name: value for name, value in os.environ.items() if name not in _WITHHELD}
@@ -43,7 +46,10 @@ def run(
             env=inherited | dict(env),
             stdin=subprocess.DEVNULL,
             start_new_session=True,
-            **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options,
+            stdout=log or subprocess.PIPE,
+            stderr=log or subprocess.PIPE,
+            cwd=cwd,
+            pass_fds=pass_fds,
         )
     except OSError as error:
         raise SystemFailure(f"{label}: the program did not start ({error.strerror})") from None

@@ -1,4 +1,4 @@
-"""Real `mirror` processes that are killed or suspended, against a real remote and host."""
+"""Workers that are suspended or killed, against a real remote and host."""
 
 import os
 import signal
@@ -8,6 +8,7 @@ import pytest
 
 from blog import lifecycle
 from publishing.mirror.models import Mirror, Run, Step
+from publishing.mirror.stages import Stages
 from tests import factories
 from tests.commands import manage
 from tests.factories import SYSTEM, seen
@@ -15,7 +16,7 @@ from tests.processes import wait_until
 from tests.publishing.mirror.conftest import mirror
 from tests.publishing.mirror.peers import Gate, contents, environment
 
-pytestmark = [pytest.mark.once, pytest.mark.django_db(transaction=True)]
+pytestmark = pytest.mark.once
 
 
 @pytest.fixture
@@ -66,6 +67,27 @@ def test_a_worker_suspended_past_its_lease_changes_nothing(host, repository, wor
     assert "refused, because a newer worker has claimed: mirror: expected generation 2" in log
     assert everything(host, repository) == result
     assert "regretted" not in str(repository.files)
+
+
+@pytest.mark.parametrize("stage", ["built", "pushed", "deployed", "confirmed"])
+def test_a_worker_that_resumes_at_the_start_of_a_stage_is_refused(
+    host, repository, monkeypatch, caplog, stage
+):
+    article, work, left_by_b = factories.published(), getattr(Stages, stage), []
+
+    def overtaken(stages):
+        monkeypatch.undo()
+        let_the_lease_end()
+        lifecycle.withdraw(SYSTEM, **seen(article))
+        mirror()
+        left_by_b.append(everything(host, repository))
+        return work(stages)
+
+    monkeypatch.setattr(Stages, stage, overtaken)
+
+    assert manage("mirror").code == 3
+    assert ([everything(host, repository)], host.slugs) == (left_by_b, set())
+    assert "refused, because a newer worker has claimed" in caplog.text
 
 
 def test_a_worker_killed_in_its_deploy_is_followed_by_one_that_finds_it_live(
