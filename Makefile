@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TESTS ?= -n auto
 
-.PHONY: setup run test check lock
+.PHONY: setup run test check bench lock
 
 setup: .venv/installed
 
@@ -25,6 +25,17 @@ check: setup
 	$(BIN)/lint-imports
 	$(BIN)/python manage.py check --fail-level WARNING
 	$(BIN)/python manage.py makemigrations --check --dry-run
+
+# Wagtail has an environment of its own, with the same Django, driver and web server.
+.venv/wagtail/installed: .venv/installed
+	$(PYTHON) -m venv .venv/wagtail
+	.venv/wagtail/bin/pip install --quiet --disable-pip-version-check wagtail==8.1.1 \
+		$$($(BIN)/pip freeze | grep -iE '^(django|granian|psycopg|psycopg-binary)==')
+	touch $@
+
+# Needs PostgreSQL's server and wrk.
+bench: .venv/wagtail/installed
+	FSYNC=on tests/postgres.sh $(BIN)/python -m tests.bench $(BENCH)
 
 # Needs uv. The lock files hold names, versions and hashes, and no download address.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \

@@ -1,0 +1,177 @@
+"""Measure, and print the tables of docs/performance.md."""
+
+import argparse
+import os
+import platform
+import sqlite3
+import tempfile
+from functools import cached_property
+from pathlib import Path
+
+from tests.bench import peers, texts
+from tests.bench.sites import Cost, Presstime, latency, throughput
+
+UNCACHED = {"PAGE_CACHE_SECONDS": "0"}
+
+_PREPARE_PAGES = f"""
+from django.contrib.auth.models import User
+from tests.factories import published
+from tests.pages import signed_in
+published(title="A rare bird", body="The {texts.RARE_WORD} sings.")
+client = signed_in(User.objects.create_superuser("owner"))
+print(client.cookies["sessionid"].value)
+"""
+# The address of each page, and words that show it is the right one.
+_PAGES = {
+    "List, uncached": ("/", "/posts/article-0/"),
+    "Tag page, uncached": ("/tags/tag-3/", "/posts/article-3/"),
+    "Rare-word search": (f"/search/?q={texts.RARE_WORD}", "A rare bird"),
+    "Admin list": ("/admin/blog/article/", "A rare bird"),
+    "Dashboard": ("/admin/", "A rare bird"),
+}
+
+
+class Bench:
+    def __init__(self, scratch, size, seconds):
+        self.scratch, self.size, self.seconds = scratch, size, seconds
+
+    @cached_property
+    def floor(self):
+        return peers.floor(self.scratch / "floor")
+
+    def site(self, name, sqlite):
+        return Presstime(self.scratch / f"{name}_{'lite' if sqlite else 'pg'}", sqlite)
+
+    def batch(self, site, count):
+        return texts.write_batch(site.data.with_name("batch"), count)
+
+    def peers(self):
+        """Publishing and serving, beside Wagtail and the floor."""
+        wagtail, ours = peers.wagtail(self.scratch / "wagtail", self.size), []
+        for sqlite in (False, True):
+            ours.append(site := self.site("peers", sqlite))
+            site.manage("seal_batch", folder := self.batch(site, self.size))
+            site.manage("import_batch", folder)
+
+        head(f"Publish {self.size:,} due", "Whole process", "SQL each", "Against Wagtail")
+        theirs = self._publish(wagtail, "publish_scheduled", "wagtailcore_page", "live")
+        row("Wagtail, PostgreSQL", *theirs, "")
+        for site in ours:
+            cost, each = self._publish(site, "publish_due", "blog_article", "status = 'PUBLISHED'")
+            row(f"Presstime, {site.label}", cost, each, times(theirs[0].seconds, cost.seconds))
+
+        head("Page", "Requests a second", "Against Wagtail's uncached article", "Of the floor")
+        with self.floor.serving() as url:
+            floor = throughput(url, self.seconds)
+        with wagtail.serving() as url:
+            theirs = throughput(f"{url}/article-7/", self.seconds)
+        row("Floor", f"{floor:,.0f}", "", "")
+        row("Wagtail's default, uncached article", f"{theirs:,.0f}", "", "")
+        cached = {"article": "/posts/article-7/", "list": "/", "feed": "/feed.xml"}
+        for site in ours:
+            for how, env, pages in [("cached", {}, cached), ("uncached", UNCACHED, ["article"])]:
+                with site.serving(**env) as url:
+                    for page in pages:
+                        rate = throughput(url + cached[page], self.seconds)
+                        ratios = times(rate, theirs), f"{rate / floor:.0%}"
+                        row(f"{site.label}, {how} {page}", f"{rate:,.0f}", *ratios)
+
+    def _publish(self, site, command, table, is_live):
+        """The median of three runs from one saved state, and a fourth that counts statements."""
+        site.save()
+        costs = []
+        for _ in range(3):
+            site.put_back()
+            costs.append(site.manage(command))
+        live = f"SELECT count(*) FROM {table} WHERE {is_live} AND slug LIKE 'article-%'"
+        ask = f"from django.db import connection\nc = connection.cursor()\nc.execute({live!r})"
+        found = last_line(site.manage("shell", "-c", f"{ask}\nprint(c.fetchone()[0])"))
+        if int(found) != self.size:
+            raise SystemExit(f"{site.name} published {found} of {self.size}")
+        site.put_back()
+        statements = int(last_line(site.run("-m", "tests.bench.counted", command)))
+        site.settle()
+        return Cost.median(costs), f"{statements / self.size:.1f}"
+
+    def growth(self):
+        """The same work at ten times the size."""
+        sizes = self.size, self.size * 10, self.size * 100
+        for sqlite in (False, True):
+            small, large = self.site("small", sqlite), self.site("large", sqlite)
+            head(small.label, f"{sizes[0]:,} articles", f"{sizes[1]:,} articles", "Growth")
+            before, after = self._main_job(small, sizes[0]), self._main_job(large, sizes[1])
+            for work, cost in after.items():
+                row(work, before[work], cost, times(cost.seconds, before[work].seconds))
+
+            head(small.label, f"{sizes[1]:,} articles", f"{sizes[2]:,} articles", "Growth")
+            session = last_line(large.manage("shell", "-c", _PREPARE_PAGES))
+            before = self._latencies(large, session)
+            large.run("-m", "tests.bench.growth", 10)
+            for page, after in self._latencies(large, session).items():
+                row(page, f"{before[page]:.1f} ms", f"{after:.1f} ms", times(after, before[page]))
+
+            head(f"Nothing due, {sizes[2]:,} articles", "Whole process", "Against the floor")
+            turns = [
+                (self.floor.manage("one_query"), large.manage("publish_due")) for _ in range(21)
+            ]
+            floor, idle = map(Cost.median, zip(*turns, strict=True))
+            row("Floor, PostgreSQL", floor, "")
+            row(f"Presstime, {large.label}", idle, times(idle.seconds, floor.seconds, 2))
+
+    def _main_job(self, site, count):
+        folder, costs = self.batch(site, count), {}
+        for work, command in {
+            "Seal": ["seal_batch", folder],
+            "Import": ["import_batch", folder],
+            "Publish": ["publish_due"],
+            "Mirror": ["mirror"],
+        }.items():
+            site.settle()
+            costs[work] = site.manage(*command)
+        return costs
+
+    def _latencies(self, site, session):
+        site.settle()
+        with site.serving(**UNCACHED) as url:
+            return {
+                page: latency(url + path, words, {"sessionid": session})
+                for page, (path, words) in _PAGES.items()
+            }
+
+
+def last_line(cost):
+    return cost.output.splitlines()[-1]
+
+
+def times(one, other, digits=1):
+    return f"{one / other:.{digits}f}x"
+
+
+def head(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
+    parser.add_argument("--only", choices=["peers", "growth"])
+    parser.add_argument("--size", type=int, default=1000, help="The smallest site's articles.")
+    parser.add_argument("--seconds", type=int, default=5, help="The length of each run of wrk.")
+    asked = parser.parse_args()
+    print(
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"SQLite {sqlite3.sqlite_version}"
+    )
+    with tempfile.TemporaryDirectory(prefix="presstime-bench-") as scratch:
+        bench = Bench(Path(scratch), asked.size, asked.seconds)
+        for part in [asked.only] if asked.only else ["peers", "growth"]:
+            getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()
