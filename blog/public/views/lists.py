@@ -39,7 +39,7 @@ def month(request: HttpRequest, year: str, month: str, page: str = "") -> HttpRe
 
 
 def archive(request: HttpRequest) -> HttpResponse:
-    posts, zone = Publication.objects.public().posts(), timezone.get_default_timezone()
+    posts, zone = Publication.objects.public().posts().order_by(), timezone.get_default_timezone()
     days = (at.astimezone(zone) for at in posts.values_list("published_at", flat=True).iterator())
     months = Counter((day.year, day.month) for day in days)
     starts = {datetime(*key, 1, tzinfo=zone): count for key, count in months.items()}
