@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
+from typing import Any
 from uuid import UUID
 
 import tomli_w
@@ -74,7 +75,7 @@ def _records(ids: Sequence[UUID]) -> Iterator[_Record]:
     promised = Slot.objects.open().filter(
         article=OuterRef("pk"), version=OuterRef("version"), due_at=OuterRef("scheduled_at")
     )
-    articles = list(
+    articles: list[Any] = list(
         Article.objects.filter(pk__in=ids).annotate(
             live_version=F("publication__version"),
             modified=F("publication__modified_at"),

@@ -46,8 +46,9 @@ class Converter:
 
     def _page(self, entry: Entry) -> dialects.Page:
         def find_post(name: str) -> tuple[str, str] | None:
-            post = self._directory.named(name, entry)
-            return post and (_address(post), post.content.title[: MAX_LENGTH["title"]])
+            if not (post := self._directory.named(name, entry)):
+                return None
+            return _address(post), post.content.title[: MAX_LENGTH["title"]]
 
         own = entry.fields.document.fields
         variables = {

@@ -36,7 +36,7 @@ def _edit(page: Page, match: re.Match[str]) -> Edit | None:
     # Anywhere else, {a=1} is prose or a formula.
     if not (on_heading or is_attached or re.match(rf"\{{: *(?:{_ITEM})", match["at"])):
         return None
-    values = {}
+    values: dict[str, str] = {}
     for item in re.findall(_ITEM, match["at"]) or [match["at"]]:
         key, _sign, value = item.partition("=")
         values |= {"id": item[1:]} if item[0] == "#" else {key: value.strip("\"'")}
