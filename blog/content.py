@@ -42,19 +42,11 @@ class Content:
     @classmethod
     def of(cls, row: object) -> Self:
         """The content of an Article or a Revision."""
-        return cls().updated({name: getattr(row, name) for name in FIELDS})
+        return cls(**_frozen({name: getattr(row, name) for name in FIELDS}))
 
     def updated(self, fields: Mapping[str, Any]) -> Self:
         """A copy with some fields replaced, given in the shape of `as_fields`."""
-        values = dict(fields)
-        for name in values.keys() & {"tags", "aliases"}:
-            values[name] = tuple(values[name])
-        if "references" in values:
-            values["references"] = tuple(
-                Reference(title=item.get("title", ""), url=item.get("url", ""))
-                for item in values["references"]
-            )
-        return dataclasses.replace(self, **values)
+        return dataclasses.replace(self, **_frozen(fields))
 
     def as_fields(self) -> dict[str, Any]:
         """Every field, in the types of JSON."""
@@ -82,6 +74,18 @@ class Content:
 
 
 FIELDS = tuple(field.name for field in dataclasses.fields(Content))
+
+
+def _frozen(fields: Mapping[str, Any]) -> dict[str, Any]:
+    values = dict(fields)
+    for name in values.keys() & {"tags", "aliases"}:
+        values[name] = tuple(values[name])
+    if "references" in values:
+        values["references"] = tuple(
+            Reference(title=item.get("title", ""), url=item.get("url", ""))
+            for item in values["references"]
+        )
+    return values
 
 
 def canonical_json(value: object) -> bytes:

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from django.db import connection
 
-from blog import topics
+from blog import rows, topics
 from blog.content import Content
 from blog.models import Article, Asset, Kind
 from blog.models.publication import Publication, PublishedFile, SearchEntry, Topic
@@ -71,8 +71,8 @@ def store(prepared: Prepared, *, article: Article, modified_at: datetime, replac
         modified_at=modified_at,
         **prepared.fields,
     )
-    publication.save(force_insert=True)
-    Topic.objects.bulk_create(
+    rows.insert([publication])
+    rows.insert(
         Topic(
             publication_id=article.pk,
             kind=label.kind,
@@ -83,11 +83,11 @@ def store(prepared: Prepared, *, article: Article, modified_at: datetime, replac
         )
         for label in prepared.labels
     )
-    PublishedFile.objects.bulk_create(
+    rows.insert(
         PublishedFile(publication_id=article.pk, name=name, content_type=content_type)
         for name, content_type in prepared.files.items()
     )
-    SearchEntry(publication_id=article.pk, terms=prepared.terms).save(force_insert=True)
+    rows.insert([SearchEntry(publication_id=article.pk, terms=prepared.terms)])
 
 
 def remove(article_id: UUID) -> None:

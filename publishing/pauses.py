@@ -1,6 +1,6 @@
 """Pausing the site or a batch. It cancels nothing; resuming.py decides about what was missed."""
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from batches.models import Batch
@@ -23,8 +23,10 @@ def paused_plans() -> set[str]:
 
 def require_running(plan: str) -> None:
     """The publisher's last step before each commit, taken while it holds the content token."""
-    if Pause.objects.filter(plan__in=[Pause.SITE, plan]).exists():
-        raise Paused
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM publishing_pause WHERE plan IN (%s, %s)", [Pause.SITE, plan])
+        if cursor.fetchone():
+            raise Paused
 
 
 def pause(actor: Actor, *, batch: str = Pause.SITE, reason: str = "") -> tuple[Pause, bool]:

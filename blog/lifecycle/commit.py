@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Model
 
-from blog import publications
+from blog import publications, rows
 from blog.actors import Actor
 from blog.content import Content
 from blog.errors import Conflict
@@ -18,7 +19,6 @@ from blog.signals import PublicChange, public_change
 PUBLISH = "article.publish"
 
 _COLUMNS = [field.attname for field in Article._meta.concrete_fields]
-_BATCH_SIZE = 200
 
 
 def commit(
@@ -34,10 +34,8 @@ def commit(
     with transaction.atomic():
         _write_articles(ordered, at)
         reservations.reserve(ordered)
-        _write_revisions(actor, ordered, at)
-        events = AuditEvent.objects.bulk_create(
-            [_event(actor, change, at) for change in ordered], _BATCH_SIZE
-        )
+        rows.insert(_revision(actor, change, at) for change in ordered)
+        rows.insert(events := [_event(actor, change, at) for change in ordered])
         _write_slots(ordered, events, at)
         for change, event in zip(ordered, events, strict=True):
             _write_public_side(change, event)
@@ -58,7 +56,6 @@ def last_live_revision(article: Article) -> Any:
 
 
 def _write_articles(changes: Sequence[Change], at: datetime) -> None:
-    rows = Article._base_manager  # The default manager refuses to write.
     for change in changes:
         before, after = change.before, change.after
         after.updated_at = at
@@ -67,27 +64,28 @@ def _write_articles(changes: Sequence[Change], at: datetime) -> None:
             continue
         values = {c: getattr(after, c) for c in _COLUMNS if getattr(after, c) != getattr(before, c)}
         # Of any number of editors and publishers that read this version, one matches it.
-        as_read = rows.filter(
+        matched = rows.update(
+            Article,
+            values,
             pk=before.pk,
             version=before.version,
             status=before.status,
             slug=before.slug,
             scheduled_at=before.scheduled_at,
         )
-        if not as_read.update(**values):
-            raise Conflict(rows.get(pk=before.pk), before.version)
-    rows.bulk_create([change.after for change in changes if change.is_new], _BATCH_SIZE)
+        if not matched:
+            raise Conflict(Article.objects.get(pk=before.pk), before.version)
+    rows.insert(change.after for change in changes if change.is_new)
 
 
-def _write_revisions(actor: Actor, changes: Sequence[Change], at: datetime) -> None:
-    for is_new in {change.is_new for change in changes}:
-        Article.history.bulk_history_create(
-            [change.after for change in changes if change.is_new == is_new],
-            batch_size=_BATCH_SIZE,
-            update=not is_new,
-            default_user=actor.user,
-            default_date=at,
-        )
+def _revision(actor: Actor, change: Change, at: datetime) -> Model:
+    revision: Model = Revision(
+        history_date=at,
+        history_type="+" if change.is_new else "~",
+        history_user_id=actor.user_id,
+        **{column: getattr(change.after, column) for column in _COLUMNS},
+    )
+    return revision
 
 
 def _event(actor: Actor, change: Change, at: datetime) -> AuditEvent:
@@ -119,13 +117,12 @@ def _write_slots(changes: Sequence[Change], events: Sequence[AuditEvent], at: da
     for change in changes:
         if change.slot is None:
             continue
-        slot = Slot.objects.filter(pk=change.slot.pk)
+        values: dict[str, Any] = {"version": change.after.version}
         if change.outcome:
             reasons = [{"field": r.field, "message": r.message} for r in change.reasons]
-            slot.update(outcome=change.outcome, closed_at=at, reasons=reasons)
-        else:
-            slot.update(version=change.after.version)
-    opened = [
+            values = {"outcome": change.outcome, "closed_at": at, "reasons": reasons}
+        rows.update(Slot, values, pk=change.slot.pk)
+    rows.insert(
         Slot(
             article_id=change.after.pk,
             plan=promise.plan,
@@ -140,8 +137,7 @@ def _write_slots(changes: Sequence[Change], events: Sequence[AuditEvent], at: da
         )
         for change, event in zip(changes, events, strict=True)
         if (promise := change.opens)
-    ]
-    Slot.objects.bulk_create(opened, _BATCH_SIZE)
+    )
 
 
 def _write_public_side(change: Change, event: AuditEvent) -> None:

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext as _
 
-from blog import addresses
+from blog import addresses, rows
 from blog.content import Content
 from blog.errors import Invalid, Problem
 from blog.lifecycle.change import Change
@@ -52,16 +52,16 @@ def reserve(changes: Sequence[Change]) -> None:
     if problems:
         raise Invalid(*problems)
     # A writer that claims the same key at this moment makes this fail, and is seen on the retry.
-    Address.objects.bulk_create([address for address in held.values() if address.pk is None], 500)
+    rows.insert(address for address in held.values() if address.pk is None)
 
 
 def make_public(article: Article, content: Content, previous: Content | None) -> None:
     """Readers now have its addresses. Old slugs stay with it; aliases that it dropped do not."""
-    own = Address.objects.filter(article=article.pk)
-    own.update(public=True)
+    rows.update(Address, {"public": True}, article_id=article.pk)
     if previous:
         kept = {previous.slug, *addresses.keys_of(content)}
-        own.filter(key__in=addresses.keys_of(previous).keys() - kept).delete()
+        dropped = addresses.keys_of(previous).keys() - kept
+        Address.objects.filter(article=article.pk, key__in=dropped).delete()
 
 
 def _claims(change: Change) -> bool:

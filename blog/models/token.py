@@ -2,6 +2,8 @@ import secrets
 
 from django.db import models
 
+from blog import rows
+
 
 class ContentToken(models.Model):
     """One row, whose value names the present public state. Pages are cached under it."""
@@ -22,6 +24,6 @@ class ContentToken(models.Model):
         locked until the commit, which puts public changes in one order.
         """
         value = secrets.token_hex(16)
-        if not cls.objects.filter(pk=1).update(value=value):
+        if not rows.update(cls, {"value": value}, pk=1):
             cls.objects.update_or_create(pk=1, defaults={"value": value})
         return value

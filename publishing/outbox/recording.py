@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from blog import addresses, models
+from blog import addresses, models, rows
 from blog.content import Content
 from blog.signals import PublicChange
 from publishing.outbox import endpoints
@@ -19,7 +19,7 @@ _PLACING = ("kind", "slug", "language", "translation_group", "category", "tags",
 def record(*, change: PublicChange, **signal: object) -> None:
     shown = change.content or change.previous
     event = change.event
-    rows = [
+    deliveries = [
         Delivery.of(
             article_id=change.article.pk,
             version=change.article.version,
@@ -36,7 +36,7 @@ def record(*, change: PublicChange, **signal: object) -> None:
         for kind, recipient, payload in _effects(change, shown)
     ]
     # A row is there already where the journal showed, after a restore, that it had been sent.
-    Delivery.objects.bulk_create(rows, ignore_conflicts=True)
+    rows.insert(deliveries, ignore_conflicts=True)
 
 
 def _effects(

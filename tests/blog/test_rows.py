@@ -1,0 +1,32 @@
+"""The write path's own INSERT and UPDATE store what the ORM would."""
+
+from blog import rows
+from blog.models import AuditEvent, Slot
+from tests.factories import SYSTEM, scheduled
+
+HOSTILE = "100% '; DROP TABLE blog_slot; -- %s %(x)s \\ 发布"
+
+
+def test_each_inserted_row_gets_its_own_id_past_one_statement(db, time):
+    events = [SYSTEM.event("test", time.now, slug=HOSTILE, details={"n": n}) for n in range(450)]
+    rows.insert(events)
+    stored = AuditEvent.objects.in_bulk()
+    assert [stored[event.pk].details["n"] for event in events] == list(range(450))
+    assert {(event.slug, event.at) for event in stored.values()} == {(HOSTILE, time.now)}
+
+
+def test_a_conflict_can_be_ignored(db, time):
+    first = SYSTEM.event("first", time.now)
+    rows.insert([first])
+    again = [SYSTEM.event("again", time.now, uid=first.uid), SYSTEM.event("new", time.now)]
+    rows.insert(again, ignore_conflicts=True)
+    assert sorted(AuditEvent.objects.values_list("action", flat=True)) == ["first", "new"]
+
+
+def test_an_update_matches_times_ids_and_nulls_and_counts_its_rows(db, time):
+    article = scheduled(time.later(microseconds=1))
+    where = {"article_id": article.pk, "closed_at": None, "due_at": article.scheduled_at}
+    assert rows.update(Slot, {"reasons": [HOSTILE]}, **where) == 1
+    assert rows.update(Slot, {"reasons": []}, **where | {"due_at": time.now}) == 0
+    assert rows.update(Slot, {"reasons": []}, **where | {"due_at": None}) == 0
+    assert Slot.objects.get().reasons == [HOSTILE]
