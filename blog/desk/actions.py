@@ -6,6 +6,7 @@ article's page, a page that says what will happen, and a report.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Action:
     name: str
     label: "StrOrPromise"
@@ -30,6 +31,8 @@ class Action:
     applies: Callable[[Article], Any] = lambda article: not article.trashed_at
     rights: tuple[Right, ...] = ()
     form: type[forms.Form] = forms.Form
+    # What the form's field `at` holds at first.
+    time_of: Callable[[Article], datetime | None] = lambda article: article.scheduled_at
     done: "StrOrPromise" = ""
 
     # It needs the right to edit each article.
@@ -38,6 +41,8 @@ class Action:
     schedules: bool = False
     # It acts on an article's whole group, where they share a slot.
     moves_group: bool = False
+    # It cancels an article's slot, and so those of a group that shares it.
+    releases_group: bool = False
     # All or none: `run` is called once, with `versions` in place of `article_id` and `version`.
     together: bool = False
     destructive: bool = False

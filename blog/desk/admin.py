@@ -1,21 +1,14 @@
-"""Articles and the audit trail in the admin.
+"""Articles and the audit trail in the admin."""
 
-None of ModelAdmin's own views is routed. They save inside a transaction, delete, and count
-rows, and an article changes through `blog.lifecycle` alone.
-"""
-
-from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.urls import URLPattern, path
+from django.http import HttpRequest
 
 from blog.actors import Right
 from blog.desk import actions, standard_actions
+from blog.desk.page_admin import PageAdmin, View
 from blog.desk.views import (
     audit,
     bulk,
@@ -35,37 +28,8 @@ for action in standard_actions.ACTIONS:
     actions.register(action)
 
 
-class _DeskAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    routes: list[tuple[str, str, Callable[..., Any]]]
-
-    def get_urls(self) -> list[URLPattern]:
-        prefix = f"{self.opts.app_label}_{self.opts.model_name}"
-        return [
-            path(route, self._guarded(view), name=f"{prefix}_{name}")
-            for name, route, view in self.routes
-        ]
-
-    def _guarded(self, view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
-            if not self.has_view_permission(request):
-                raise PermissionDenied
-            return view(request, **arguments)
-
-        return self.admin_site.admin_view(guarded, cacheable=view is files.show)
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Any right over articles opens the desk. `visible_to` decides what is on it."""
-        return any(map(request.user.has_perm, ["blog.view_article", *(r.value for r in Right)]))
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-
 @admin.register(Article)
-class ArticleAdmin(_DeskAdmin):
+class ArticleAdmin(PageAdmin):
     routes = [
         ("changelist", "", listing.articles),
         ("actions", "actions/", bulk.act),
@@ -82,22 +46,16 @@ class ArticleAdmin(_DeskAdmin):
         ("share", "<uuid:object_id>/share/", sharing.links),
     ]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Article]:
-        return Article.objects.visible_to(request.user)
+    def guard(self, view: View, *, cacheable: bool = False) -> View:
+        return super().guard(view, cacheable=cacheable or view is files.show)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(Right.CREATE.value)
 
 
 @admin.register(AuditEvent)
-class AuditEventAdmin(_DeskAdmin):
+class AuditEventAdmin(PageAdmin):
     routes = [("changelist", "", audit.trail)]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEvent]:
-        return audit.visible_events(request.user)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_view_permission(request) or request.user.has_perm("blog.view_auditevent")
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from blog import lifecycle
 from blog.actors import Actor, Right
-from blog.desk import consequences, hooks
+from blog.desk import consequences, hooks, times
 from blog.desk.times import zoned
 from blog.models import Article, Review, Slot, Status
 from blog.rules import Rules
@@ -53,7 +53,8 @@ def offered(actor: Actor, article: Article | None, slot: Slot | None) -> dict[st
         found.append(Button("schedule", label, consequences.scheduling(article, slot)))
     if approves and not approved:
         found.append(Button("approve", _("Approve"), consequences.approving(article)))
-    if writes and not (article and article.review == Review.SUBMITTED):
+    waiting = article and article.review == Review.SUBMITTED
+    if writes and not waiting and not (approves and approved):
         found.append(Button("submit", _("Submit for review"), consequences.submitting(article)))
     return {button.name: button for button in found}
 
@@ -110,6 +111,6 @@ def results(name: str, base: Article | None, written: Article, typed: str) -> li
         said.append(("warning", message % {"time": zoned(base.scheduled_at)}))
     elif typed and not written.scheduled_at:
         said.append(("warning", _("It is not scheduled. To use the time, press Schedule.")))
-    elif typed:
+    elif typed and written.scheduled_at and typed != times.as_typed(written.scheduled_at):
         said.append(("warning", _("Its time has not moved. To use the new one, press Reschedule.")))
     return said

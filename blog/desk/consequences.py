@@ -19,11 +19,8 @@ def cancelling(article: Article) -> str:
 def saving(article: Article | None, slot: Slot | None = None) -> str:
     if article is None:
         return _("Saving makes a draft. Readers see nothing.")
-    lost = ""
-    if article.scheduled_at:
-        time = zoned(article.scheduled_at)
-        lost = _("Saving a change cancels the slot on %(time)s.") % {"time": time}
-    elif article.approved_fingerprint and article.status != Status.PUBLISHED:
+    lost = _losing_the_slot(article)
+    if not lost and article.approved_fingerprint and article.status != Status.PUBLISHED:
         lost = _("Saving a change voids the approval.")
     return _sentences(
         lost,
@@ -40,7 +37,9 @@ def amending(article: Article) -> str:
 
 
 def submitting(article: Article | None) -> str:
-    return _("Asks an editor to approve it. Readers see nothing new.")
+    return _sentences(
+        _("Asks an editor to approve it. Readers see nothing new."), _losing_the_slot(article)
+    )
 
 
 def approving(article: Article | None) -> str:
@@ -99,6 +98,13 @@ def restoring(article: Article) -> str:
 
 def restoring_revision(article: Article) -> str:
     return _sentences(_("The earlier text is saved as a new version."), saving(article))
+
+
+def _losing_the_slot(article: Article | None) -> str:
+    if not (article and article.scheduled_at):
+        return ""
+    message = _("Saving a change cancels the slot on %(time)s.")
+    return message % {"time": zoned(article.scheduled_at)}
 
 
 def _approval(article: Article | None) -> str:

@@ -1,8 +1,8 @@
 """Where two texts differ, at a bounded cost."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -90,7 +90,7 @@ def marked(old: str, new: str, budget: Budget) -> list[Piece]:
     """All of both texts, marked word by word."""
     words = WORDS.findall(old)
     pieces, done = [], 0
-    for edit in _joined(edits(words, WORDS.findall(new), budget), words):
+    for edit in _joined(_slid(edits(words, WORDS.findall(new), budget), words), words):
         pieces += [
             Piece("same", "".join(words[done : edit.start])),
             Piece("removed", "".join(words[edit.start : edit.end])),
@@ -100,7 +100,18 @@ def marked(old: str, new: str, budget: Budget) -> list[Piece]:
     return [piece for piece in [*pieces, Piece("same", "".join(words[done:]))] if piece.text]
 
 
-def _joined(found: list[Edit], words: list[str]) -> Iterator[Edit]:
+def _slid(found: list[Edit], words: list[str]) -> Iterator[Edit]:
+    """Put each insertion as late as it can stand, so that it ends with its own full stop."""
+    limits = [*(edit.start for edit in found[1:]), len(words)]
+    for edit, limit in zip(found, limits, strict=False):
+        at, tokens = edit.start, deque(edit.tokens)
+        while edit.start == edit.end and at < limit and tokens[0] == words[at]:
+            tokens.rotate(-1)
+            at += 1
+        yield Edit(at, at + edit.end - edit.start, tuple(tokens))
+
+
+def _joined(found: Iterable[Edit], words: list[str]) -> Iterator[Edit]:
     """Join edits that only a space or a stray character parts, so a rewrite reads as one."""
     start, end, tokens = 0, None, list[str]()
     for edit in found:

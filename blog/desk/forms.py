@@ -22,11 +22,19 @@ _HELP = {
     "tags": _("Separated by commas."),
     "cover_alt": _("What the picture shows, for those who cannot see it."),
     "language": _("A tag such as en, zh-CN or zh-TW."),
-    "translation_group": _("Articles with the same name here are translations of one another."),
+    "translation_group": _("Translations share a name here. To add one, name the group and save."),
     "references": _("One a line: a title, and then its address."),
     "aliases": _("One path a line. Each redirects to this article."),
 }
-_ROWS = {"body": 24, "summary": 3, "cover_alt": 2, "cover_prompt": 2, "references": 3, "aliases": 2}
+_ROWS = {
+    "title": 1,
+    "body": 24,
+    "summary": 3,
+    "cover_alt": 2,
+    "cover_prompt": 2,
+    "references": 3,
+    "aliases": 2,
+}
 
 IF_PAST = _(
     "That time has passed. The article would go out at the publisher's next pass, dated then."

@@ -13,7 +13,7 @@ from django.urls import URLPattern, path
 from blog.actors import Right
 from blog.errors import Forbidden
 
-View = Callable[..., HttpResponse]
+View = Callable[..., Any]
 
 
 class PageAdmin(admin.ModelAdmin):  # type: ignore[type-arg]

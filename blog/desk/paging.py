@@ -36,6 +36,9 @@ def page_of(request: HttpRequest, rows: QuerySet[Any], *order: str) -> Page:
             )
         except (ValueError, ValidationError):
             raise BadRequest("Not a place in this list.") from None
-    found = list(rows[: SIZE + 1])
+    try:
+        found = list(rows[: SIZE + 1])
+    except OverflowError:
+        raise BadRequest("Not a place in this list.") from None
     last = ",".join(str(getattr(found[SIZE - 1], name)) for name in names) if found[SIZE:] else ""
     return Page(found[:SIZE], is_first=not after, next=last)

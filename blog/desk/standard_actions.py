@@ -91,6 +91,7 @@ ACTIONS = [
         applies=lambda a: a.review == Review.SUBMITTED or (a.approved_fingerprint and _has_news(a)),
         rights=(Right.APPROVE,),
         form=NoteForm,
+        releases_group=True,
     ),
     Action(
         name="publish",
@@ -145,6 +146,7 @@ ACTIONS = [
         applies=states.has_unpublished_changes,
         writes=True,
         destructive=True,
+        releases_group=True,
     ),
     Action(
         name="expiry",
@@ -154,6 +156,7 @@ ACTIONS = [
         says=consequences.expiring,
         rights=(Right.SCHEDULE,),
         form=ExpiryForm,
+        time_of=lambda a: a.expires_at,
     ),
     Action(
         name="withdraw",
@@ -164,6 +167,7 @@ ACTIONS = [
         applies=lambda a: a.status == Status.PUBLISHED,
         rights=(Right.SCHEDULE,),
         destructive=True,
+        releases_group=True,
     ),
     Action(
         name="trash",
@@ -174,6 +178,7 @@ ACTIONS = [
         applies=lambda a: not a.trashed_at and a.status != Status.PUBLISHED,
         writes=True,
         destructive=True,
+        releases_group=True,
     ),
     Action(
         name="restore",
@@ -195,5 +200,6 @@ ACTIONS = [
         form=RevisionForm,
         in_list=False,
         on_page=False,
+        releases_group=True,
     ),
 ]

@@ -28,6 +28,11 @@ def zoned(moment: datetime, zone: Zone = None) -> str:
     return _("%(time)s (%(zone)s)") % {"time": when, "zone": name}
 
 
+def as_typed(moment: datetime, zone: Zone = None) -> str:
+    """As a time field holds it."""
+    return f"{moment.astimezone(_zone(zone)):%Y-%m-%dT%H:%M}"
+
+
 def instants(wall: datetime, zone: ZoneInfo) -> list[datetime]:
     """When clocks in the zone show `wall`: never in a gap, twice in a fold, and otherwise once."""
     candidates = {wall.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1)}
@@ -57,7 +62,7 @@ class ZonedTimeInput(forms.Widget):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         if isinstance(value, datetime):
-            value = Typed(f"{value.astimezone(self.zone):%Y-%m-%dT%H:%M}")
+            value = Typed(as_typed(value, self.zone))
         elif isinstance(value, str):
             value = Typed(value)
         context = {

@@ -1,3 +1,4 @@
+import json
 from datetime import datetime
 
 from django import template
@@ -16,6 +17,12 @@ register.filter("changed_fields", events.changed_fields)
 def zoned(moment: datetime | None, zone: times.Zone = None) -> str:
     """A time with its zone, which is the site's unless one is given."""
     return times.zoned(moment, zone) if moment else ""
+
+
+@register.filter
+def detail(value: object) -> str:
+    """One of an audit event's details."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 @register.filter

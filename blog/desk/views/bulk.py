@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,7 @@ from blog.desk.forms import label_of
 from blog.desk.times import zoned
 from blog.desk.views.pages import number, page
 from blog.errors import Conflict, Invalid, Refused
-from blog.models import Article, AuditEvent
+from blog.models import Article, AuditEvent, Slot
 
 MOST = 100
 
@@ -43,7 +43,9 @@ def act(request: HttpRequest) -> HttpResponse:
     rows = _rows(request, data.getlist("article"))
     write_id = data.get("write_id") or uuid4().hex
     if request.method != "POST":
-        return _ask(request, action, rows, action.form(initial=data.dict()), write_id)
+        return _ask(
+            request, action, rows, action.form(initial=_initial(action, rows, data)), write_id
+        )
     form = action.form(data)
     if not form.is_valid():
         return _ask(request, action, rows, form, write_id, status=422)
@@ -83,6 +85,11 @@ def _rows(request: HttpRequest, chosen: list[str]) -> list[Row]:
     return [Row(found[pk], version) for pk, version in versions.items()]
 
 
+def _initial(action: Action, rows: list[Row], query: QueryDict) -> dict[str, Any]:
+    """The form starts from the address and, for one article, from the time that it has now."""
+    return {"at": action.time_of(rows[0].article) if len(rows) == 1 else None, **query.dict()}
+
+
 def _ask(
     request: HttpRequest,
     action: Action,
@@ -92,6 +99,8 @@ def _ask(
     status: int = 200,
 ) -> HttpResponse:
     actor = Actor.of(request.user)
+    slots = Slot.objects.open().filter(article__in=[row.article.pk for row in rows])
+    grouped = set(slots.exclude(group="").values_list("article", flat=True))
     for row in rows:
         row.ok = False
         if row.version != row.article.version:
@@ -100,6 +109,10 @@ def _ask(
             row.said = _("This does not apply to it.")
         else:
             row.ok, row.said = True, str(action.says(row.article))
+            if row.article.pk in grouped and action.moves_group:
+                row.said += " " + _("Its translations go with it.")
+            elif row.article.pk in grouped and action.releases_group:
+                row.said += " " + _("Its translations lose their slots too.")
     only = rows[0].article if len(rows) == 1 else None
     return page(
         request,
@@ -132,8 +145,8 @@ def _run_each(
             )
         except Refused as refusal:
             row.ok, row.said = False, _reason(refusal)
-            if action.moves_group and isinstance(refusal, Conflict):
-                _credit_group(row, refusal.current, rows)
+            if isinstance(refusal, Conflict):
+                _account_for_group(action, row, refusal.current, rows)
         else:
             _record(action, row, written)
 
@@ -161,12 +174,19 @@ def _record(action: Action, row: Row, written: Article | str) -> None:
         row.said = _("Scheduled for %(time)s.") % {"time": zoned(written.scheduled_at)}
 
 
-def _credit_group(row: Row, current: Article, rows: list[Row]) -> None:
-    """A translation that an earlier row took along has changed, but just as was asked."""
+def _account_for_group(action: Action, row: Row, current: Article, rows: list[Row]) -> None:
+    """Where it was an earlier row that changed this translation, say so."""
     event = AuditEvent.objects.filter(article=current, version=row.version + 1).first()
-    for leader in rows[: rows.index(row)]:
-        if leader.ok and event and event.details.get("with") == str(leader.article.pk):
-            row.ok, row.said, row.article = True, leader.said, current
+    taken_along_by = event and event.details.get("with")
+    for leader in rows:
+        if not (leader.ok and taken_along_by == str(leader.article.pk)):
+            continue
+        row.article = current
+        if action.moves_group:
+            row.ok, row.said = True, leader.said
+        else:
+            message = _("It lost its slot along with “%(title)s”. Choose it again to go on.")
+            row.said = message % {"title": leader.article.title}
 
 
 def _reason(refusal: Refused) -> str:

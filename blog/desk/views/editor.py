@@ -82,7 +82,7 @@ def write(request: HttpRequest, article: Article | None, data: dict[str, Any]) -
     said = buttons.results(name, base, written, data.get("at", "") if name != "schedule" else "")
     if _from_script(request):
         # The page for the version that was written: the present one may be someone else's.
-        if article and article.version > written.version:
+        if Article.objects.filter(pk=written.pk, version__gt=written.version).exists():
             said.append(
                 ("warning", _("Someone has changed it since. Your next save will show how."))
             )

@@ -58,7 +58,7 @@ def show(
         is_nav_sidebar_enabled=False,
         article=article,
         form=form,
-        when=when or ScheduleForm(),
+        when=when or ScheduleForm(initial={"at": article and article.scheduled_at}),
         write_id=write_id or uuid4().hex,
         buttons=offered,
         readonly=readonly,
@@ -84,16 +84,20 @@ def show(
 def _about(request: HttpRequest, actor: Actor, article: Article) -> dict[str, Any]:
     live = last_live_revision(article) if article.status == Status.PUBLISHED else None
     steps = sorted(actions.registry.values(), key=lambda action: action.destructive)
+    urls = {
+        action: action.url([article])
+        for action in steps
+        if action.on_page and action.permits(actor, article) and action.applies(article)
+    }
+    # Under review, sending back is the other half of the decision, and stands beside Approve.
+    send_back_url = urls.pop(actions.registry["send_back"], "") if article.review else ""
     return {
         "facts": [*states.facts(article), *hooks.notes_on(article)],
         "live": live,
         "live_path": addresses.path_of(live.kind, live.slug) if live else "",
         "changed": states.has_unpublished_changes(article),
-        "steps": [
-            (action.label, action.url([article]))
-            for action in steps
-            if action.on_page and action.permits(actor, article) and action.applies(article)
-        ],
+        "steps": [(action.label, url) for action, url in urls.items()],
+        "send_back_url": send_back_url,
         "group": _group(request, actor, article),
     }
 
@@ -110,6 +114,8 @@ def _group(request: HttpRequest, actor: Actor, article: Article) -> dict[str, An
         # Of another author's member, only the language is told.
         "members": [(member, member.article.pk in visible) for member in standing.members],
         "missing": standing.missing,
+        "behind": [m.article for m in standing.members if m.behind and m.article.pk in visible],
+        "original": members[0] if members[0].pk in visible else None,
         "add_url": add if article.translation_group and buttons.may_write(actor, None) else "",
         "together_url": together.url(members)
         if may_schedule and not any(a.scheduled_at for a in members)

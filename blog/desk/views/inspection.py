@@ -69,6 +69,7 @@ def inspect(request: HttpRequest, object_id: UUID | None = None) -> HttpResponse
     return JsonResponse(
         {
             "length": found.length,
+            "cover": files.thumbnail_url(request, request.POST.get("cover", "")),
             "problems": [dataclasses.asdict(problem) for problem in found.problems],
             "preview": preview.content.decode() if preview else None,
         }

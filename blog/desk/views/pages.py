@@ -3,19 +3,17 @@
 from typing import Any
 from uuid import UUID
 
-from django.contrib import admin
 from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404
 
 from blog.desk import states
+from blog.desk.page_admin import admin_page
 from blog.models import Article, Revision
 
 
 def page(request: HttpRequest, template: str, *, status: int = 200, **context: Any) -> HttpResponse:
-    request.current_app = admin.site.name
-    context = {**admin.site.each_context(request), "subtitle": None, **context}
-    return render(request, f"desk/{template}.html", context, status=status)
+    return admin_page(request, f"desk/{template}.html", status=status, **context)
 
 
 def visible_article(request: HttpRequest, article_id: UUID) -> Article:

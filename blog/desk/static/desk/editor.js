@@ -25,10 +25,13 @@ const saves = new Saves({
     if (!stored.slug) {
       stored.slug = page.getElementById("id_slug").value;
       form.elements.slug.value ||= stored.slug;
+      saves.fillIn("slug", stored.slug);
     }
     adopt(page);
     restingStatus = words.saved;
+    // The bar says that a plain save is done, so the text does not move under the writer's hands.
     if (request.do !== "save" || byId("said").querySelector("p.warning")) showNotices();
+    else byId("said").querySelector(".success")?.remove();
   },
   refused(page) {
     adopt(page);
@@ -105,10 +108,16 @@ form.addEventListener("submit", async (event) => {
   await uploadsDone();
   if (button) saves.press(button, entries());
 });
+// An answer can move the buttons, so the second half of a double click might land on another.
+form.addEventListener("click", (event) => event.detail > 1 && event.target.closest(".step") && event.preventDefault());
 form.addEventListener("input", () => {
   keepTimer ??= setTimeout(remember, 300);
 });
 byId("stop-trying").addEventListener("click", () => saves.giveUp());
+byId("sign-in").addEventListener("click", () => {
+  remember();
+  isLeaving = isKept;
+});
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
   event.preventDefault();

@@ -4,6 +4,8 @@ import { byId, changed, form } from "./sheet.js";
 
 const body = form.elements.body;
 const BLOCK_MARK = /^(#{1,6} |> |[-*+] |\d+\. )/;
+const ITEM_MARK = /^ *(> |[-*+] |\d{1,9}\. )/;
+const ADDRESS = /^https?:\/\/\S+$/;
 
 /** Replace a range of the body, as a step that Undo can take back. */
 export function replace(start, end, text) {
@@ -42,7 +44,7 @@ function wrap(mark) {
 
 function link() {
   const { start, end, text } = selection();
-  const isAddress = /^https?:\/\/\S+$/.test(text);
+  const isAddress = ADDRESS.test(text);
   replace(start, end, isAddress ? `[](${text})` : `[${text}]()`);
   const caret = start + (isAddress || !text ? 1 : text.length + 3);
   body.setSelectionRange(caret, caret);
@@ -59,7 +61,40 @@ function prefix(mark) {
   replace(start, end, marked.join("\n"));
 }
 
+/** Enter goes on with a list or a quotation, and on an empty item ends it. */
+function continueBlock(event) {
+  const { value, selectionStart: caret, selectionEnd } = body;
+  const start = value.slice(0, caret).lastIndexOf("\n") + 1;
+  const [mark] = value.slice(start, caret).match(ITEM_MARK) ?? [];
+  const inCode = (value.slice(0, start).match(/^\s*```/gm) ?? []).length % 2;
+  if (!mark || inCode || caret !== selectionEnd) return;
+  event.preventDefault();
+  const isEmpty = caret === start + mark.length && (value[caret] ?? "\n") === "\n";
+  if (isEmpty) replace(start, caret, "\n");
+  else replace(caret, caret, `\n${mark.replace(/\d+/, (number) => Number(number) + 1)}`);
+}
+
+/** An address that is pasted over words makes them a link. */
+function pasteLink(event) {
+  const address = event.clipboardData.getData("text/plain").trim();
+  const { start, end, text } = selection();
+  const isInLink = body.value.slice(0, start).endsWith("](");
+  if (!ADDRESS.test(address) || !text || isInLink || /\n|:\/\//.test(text)) return;
+  event.preventDefault();
+  replace(start, end, `[${text}](${address})`);
+}
+
+// An input method's Enter picks a candidate. Safari tells that by the key code alone.
+const isEnter = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && event.keyCode !== 229;
+
 export function enableFormatting() {
+  form.elements.title.addEventListener("keydown", (event) => {
+    if (!isEnter(event)) return;
+    event.preventDefault();
+    body.focus();
+  });
+  body.addEventListener("keydown", (event) => isEnter(event) && continueBlock(event));
+  body.addEventListener("paste", pasteLink);
   const toolbar = byId("formatting");
   toolbar.hidden = false;
   for (const button of toolbar.querySelectorAll("button")) {

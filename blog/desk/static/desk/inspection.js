@@ -1,6 +1,6 @@
 // At each pause in the typing, asks the server for the checks, the length and the preview.
 
-import { base, byId, form, post, text } from "./sheet.js";
+import { base, byId, form, post, showCover, text } from "./sheet.js";
 
 const PAUSE = 500;
 const frame = byId("preview");
@@ -18,6 +18,7 @@ async function inspect() {
   if (!found) return;
   byId("length").textContent = found.length;
   showProblems(found.problems);
+  if (fields.cover === form.elements.cover.value) showCover(found.cover);
   if (found.preview) showPreview(found.preview);
 }
 
@@ -47,7 +48,17 @@ function showPreview(html) {
   shown.body.replaceWith(page.body);
 }
 
+/** Keep the preview about as far down its page as the writer is down the text. */
+function follow() {
+  const { scrollTop, scrollHeight, clientHeight } = form.elements.body;
+  const page = frame.contentDocument?.scrollingElement;
+  if (frame.hidden || !page || scrollHeight <= clientHeight) return;
+  const top = (scrollTop / (scrollHeight - clientHeight)) * (page.scrollHeight - page.clientHeight);
+  page.scrollTo({ top, behavior: "instant" });
+}
+
 export function enableInspection() {
+  form.elements.body.addEventListener("scroll", follow);
   const toggle = byId("do-preview");
   toggle.type = "button";
   toggle.setAttribute("aria-pressed", false);
@@ -58,6 +69,7 @@ export function enableInspection() {
     if (!frame.hidden) inspect();
   });
   frame.addEventListener("load", () => {
+    follow();
     // A link would take the frame away from the preview.
     frame.contentDocument?.addEventListener("click", (event) => event.target.closest("a") && event.preventDefault());
   });

@@ -28,6 +28,11 @@ export class Saves {
     else this.#next();
   }
 
+  /** Give the waiting requests a value that the server chose, where they have none. */
+  fillIn(name, value) {
+    for (const { fields } of this.#waiting) fields[name] ||= value;
+  }
+
   resume(request) {
     this.#run(request);
   }

@@ -33,6 +33,13 @@ export function base() {
   return { ...byId("base").dataset, version: version.value, write_id: write_id.value };
 }
 
+export function showCover(url) {
+  const picture = byId("cover-picture");
+  if (url && picture.getAttribute("src") !== url) picture.src = url;
+  picture.hidden = !url;
+  if (byId("cover-clear")) byId("cover-clear").hidden = !form.elements.cover.value;
+}
+
 export function post(url, fields, signal) {
   const body = new FormData();
   body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
@@ -43,7 +50,8 @@ export function post(url, fields, signal) {
 /** Take from a fresh copy of the page all that the server decides, and nothing that is typed. */
 export function adopt(page) {
   const focused = document.activeElement?.id;
-  const time = form.elements.at?.value;
+  const { at } = form.elements;
+  const time = at && at.value !== at.defaultValue ? at.value : "";
   for (const region of page.querySelectorAll("[data-region]")) byId(region.id)?.replaceWith(region);
   if (time && form.elements.at) form.elements.at.value = time;
   if (page.getElementById("more").open) byId("more").open = true;

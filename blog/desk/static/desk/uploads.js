@@ -1,9 +1,11 @@
 // Images and files that are pasted, dropped or picked. Each is uploaded at once, by itself.
 
 import { replace } from "./formatting.js";
-import { byId, changed, form, post, words } from "./sheet.js";
+import { byId, changed, form, post, showCover, words } from "./sheet.js";
 
 const { body, cover, cover_file: coverPicker, cover_clear: coverClear, attachment } = form.elements;
+// Saves wait for uploads, so one that hangs must end.
+const TIMEOUT = 180_000;
 const running = new Set();
 let count = 0;
 
@@ -19,7 +21,7 @@ async function upload(file) {
   const notice = byId("upload-failed");
   let answer = { error: notice.dataset.tooBig };
   if (file.size <= Number(form.dataset.maxBytes)) {
-    answer = await post(form.dataset.upload, { file })
+    answer = await post(form.dataset.upload, { file }, AbortSignal.timeout(TIMEOUT))
       .then((response) => response.json())
       .catch(() => ({ error: notice.dataset.failed }));
   }
@@ -51,8 +53,7 @@ async function setCover(file) {
   const stored = await upload(file);
   if (!stored) return;
   cover.value = stored.name;
-  Object.assign(byId("cover-picture"), { src: stored.url, hidden: false });
-  byId("cover-clear").hidden = false;
+  showCover(stored.url);
   changed();
 }
 
@@ -73,7 +74,7 @@ export function enableUploads() {
   coverClear.addEventListener("change", () => {
     coverClear.checked = false;
     cover.value = "";
-    byId("cover-picture").hidden = byId("cover-clear").hidden = true;
+    showCover("");
     coverPicker.focus();
     changed();
   });

@@ -1,0 +1,94 @@
+import pytest
+
+from blog import lifecycle
+from blog.models import Status
+from tests.blog.desk.visitors import ARTICLES
+from tests.factories import SYSTEM, approved, draft, scheduled_pair, seen
+from tests.records import fresh, public_slugs, snapshot
+
+
+def test_the_list_carries_the_versions_that_it_shows(editor):
+    article = approved()
+    box = editor.open(ARTICLES).soup.select_one("[name=article]")
+    assert box["value"] == f"{article.pk}:2"
+
+
+def test_asking_says_what_will_happen_and_changes_nothing(editor):
+    articles = draft(), draft()
+    lifecycle.save(SYSTEM, **seen(articles[1]), fields={"body": "Unseen."})
+    before = snapshot()
+    first, second = editor.choose("publish", *articles).texts(".card li")
+    assert "Readers see this at once." in first
+    assert "Left out. It has changed since you saw it." in second
+    assert snapshot() == before
+
+
+def test_each_article_is_reported_and_an_unseen_version_stays_private(editor):
+    good, changed, empty = draft(), draft(), draft(body="")
+    form = editor.choose("publish", good, changed, empty)
+    lifecycle.save(SYSTEM, **seen(changed), fields={"body": "Unseen."})
+    page = form.press()
+    assert "Done for 1 of 3 articles." in page.text
+    assert page.texts(".card li div") == [
+        "Done Published in the database.",
+        "Not done The article has changed: expected version 1, saw version 2.",
+        "Not done Body: The body is empty.",
+    ]
+    assert public_slugs() == {good.slug}
+
+
+def test_a_double_post_gives_the_same_report_and_one_write(editor):
+    articles = draft(), draft()
+    form = editor.choose("schedule", *articles)
+    first, second = (form.press(at="2027-01-08T09:30") for _ in range(2))
+    assert first.texts(".card li") == second.texts(".card li")
+    assert [(fresh(a).status, fresh(a).version) for a in articles] == [(Status.SCHEDULED, 2)] * 2
+
+
+@pytest.mark.parametrize("action", ["publish", "schedule", "unschedule"])
+def test_translations_that_move_together_are_both_reported_done(editor, time, action):
+    form = editor.choose(action, *scheduled_pair(time.later(days=1)))
+    assert form.text.count("Its translations go with it.") == 2
+    assert "Done for 2 of 2" in form.press(at="2027-01-08T09:30").text
+
+
+def test_a_translation_that_lost_its_slot_to_an_earlier_row_is_told_why(editor, time):
+    pair = scheduled_pair(time.later(days=1))
+    form = editor.choose("trash", *pair)
+    assert "Its translations lose their slots too." in form.text
+    assert f"It lost its slot along with “{pair[0].title}”." in form.press().text
+
+
+def test_translations_are_scheduled_all_or_none(editor):
+    english = approved(translation_group="pair")
+    chinese = draft(translation_group="pair", language="zh-CN")
+    page = editor.edit(english).follow("Schedule translations together")
+    assert (
+        f"{chinese.slug}: This version is not approved." in page.press(at="2027-02-01T08:00").text
+    )
+    assert fresh(english).scheduled_at is None
+
+    chinese = lifecycle.approve(SYSTEM, **seen(chinese))
+    editor.choose("schedule_together", english, chinese).press(at="2027-02-01T08:00")
+    assert [a.slots.open().get().group for a in (english, chinese)] == ["pair", "pair"]
+
+
+def test_a_note_survives_a_conflict(editor):
+    article = approved()
+    form = editor.choose("send_back", article)
+    lifecycle.save(SYSTEM, **seen(article), fields={"body": "Unseen."})
+    page = form.press(note="A long note.")
+    assert (page.status, page.values["note"]) == (409, "A long note.")
+
+
+def test_an_author_acts_on_their_own_articles_and_within_their_rights(author):
+    mine, other = draft(author.actor), draft()
+    assert author.choose("publish", mine).status == 403
+    assert author.choose("trash", mine, other).status == 404
+    author.choose("trash", mine).press()
+    assert fresh(mine).trashed_at
+
+
+def test_choosing_nothing_is_explained_and_junk_is_refused(editor):
+    assert "Choose some articles" in editor.choose("trash").text
+    assert editor.open(f"{ARTICLES}actions/", action="trash", article="1:2:3").status == 400
