@@ -22,6 +22,11 @@ def sql_now() -> Expression:
     return Value(_frozen, DateTimeField()) if _frozen else Now()
 
 
+def frozen_at() -> datetime | None:
+    """The injected time, for SQL written by hand. Nothing where the clock runs."""
+    return _frozen
+
+
 def running() -> Callable[[], datetime]:
     """Read the clock once, and return a function that counts on from there without a query."""
     start, since = now(), time.monotonic()

@@ -9,7 +9,7 @@ from blog.public.stamp import Stamp
 
 def cache_control(stamp: Stamp | None) -> str:
     """Ask again each time, or after the owner's lifetime, which ends at the next expiry."""
-    lifetime = min(settings.PUBLIC_MAX_AGE, int(stamp.seconds_left)) if stamp else 0
+    lifetime = int(min(settings.PUBLIC_MAX_AGE, stamp.seconds_left)) if stamp else 0
     return f"public, max-age={lifetime}, must-revalidate" if lifetime > 0 else "no-cache"
 
 

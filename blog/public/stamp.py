@@ -1,5 +1,6 @@
 """Names the present public state, at the cost of one small statement."""
 
+import math
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -8,7 +9,8 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from blog import clock
 
 _CLOCKS = {"postgresql": "statement_timestamp()", "sqlite": "strftime('%Y-%m-%d %H:%M:%f', 'now')"}
-_TOKEN = "SELECT value, {now} FROM blog_contenttoken WHERE id = 1"
+_TOKEN = "SELECT value FROM blog_contenttoken WHERE id = 1"
+_TOKEN_AND_TIME = "SELECT value, {now} FROM blog_contenttoken WHERE id = 1"
 # The `||` keeps SQLite from reading every live article by the index over status.
 _TOKEN_AND_NEXT_CHANGES = """
 SELECT value, {now},
@@ -43,21 +45,27 @@ _span = _Span("", _NEVER, _NEVER, "")
 def read() -> Stamp | None:
     """The stamp, or nothing where the database has no content token."""
     global _span
-    if not (row := _ask(_TOKEN)):
+    span = _span
+    if span.end is _NEVER and not clock.frozen_at():
+        # The usual case, and every cached page pays for it: no expiry is ahead, so no time is read.
+        if _ask(_TOKEN) == (span.token,):
+            return Stamp(span.key, math.inf)
+    elif row := _ask(_TOKEN_AND_TIME):
+        now = _instant(row[1])
+        if row[0] == span.token and span.start <= now < span.end:
+            return Stamp(span.key, (span.end - now).total_seconds())
+
+    if not (row := _ask(_TOKEN_AND_NEXT_CHANGES)):
         return None
-    span, now = _span, _instant(row[1])
-    if row[0] != span.token or not span.start <= now < span.end:
-        if not (row := _ask(_TOKEN_AND_NEXT_CHANGES)):
-            return None
-        now, end = _instant(row[1]), min(map(_instant, filter(None, row[2:])), default=_NEVER)
-        span = _span = _Span(row[0], now, end, f"{row[0]} {end.isoformat()}")
-    return Stamp(span.key, (span.end - now).total_seconds())
+    now, end = _instant(row[1]), min(map(_instant, filter(None, row[2:])), default=_NEVER)
+    span = _span = _Span(row[0], now, end, f"{row[0]} {end.isoformat()}")
+    return Stamp(span.key, (end - now).total_seconds())
 
 
 def _ask(statement: str) -> Any:
     connection = connections[DEFAULT_DB_ALIAS]
     with connection.cursor() as cursor:
-        if frozen := getattr(clock.sql_now(), "value", None):
+        if frozen := clock.frozen_at():
             moment = connection.ops.adapt_datetimefield_value(frozen)
             cursor.execute(statement.format(now="%(now)s"), {"now": moment})
         else:

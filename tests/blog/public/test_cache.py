@@ -1,10 +1,11 @@
+from datetime import timedelta
 from time import time as wall_clock
 
 import pytest
 from django.core.cache import cache
 from django.core.cache.backends import locmem
 
-from blog import lifecycle
+from blog import clock, lifecycle
 from blog.public import page_cache
 from tests.blog.public.reader import Reader, image, served, texts, update
 from tests.factories import EDITOR, SYSTEM, UserFactory, published, seen, withdrawn
@@ -151,6 +152,23 @@ def test_no_page_and_no_lifetime_outlives_an_expiry(reader, article, time, setti
     time.advance(seconds=1)
     assert reader.status("/posts/a/") == 410
     assert reader.titles("/") == reader.titles("/search/", q="first") == []
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("expiring", [False, True])
+def test_by_the_databases_clock_an_expiry_holds_and_a_cached_page_costs_one_statement(
+    django_assert_num_queries, expiring
+):
+    reader, now, day = Reader(), clock.now(), timedelta(days=1)
+    with clock.frozen(now - 2 * day):
+        lifecycle.set_expiry(SYSTEM, **seen(published(title="Expired")), at=now - day)
+        lasting = published(title="Lasting")
+        if expiring:
+            lifecycle.set_expiry(SYSTEM, **seen(lasting), at=now + day)
+        assert reader.titles("/") == ["Lasting", "Expired"]
+    assert reader.titles("/") == ["Lasting"]
+    with django_assert_num_queries(1):
+        assert reader.titles("/") == ["Lasting"]
 
 
 def test_a_cached_page_is_not_served_under_a_strange_host(reader, article):
