@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePath
 from urllib.parse import quote, unquote
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
@@ -79,7 +80,7 @@ def paths_showing(content: Content, published_at: datetime) -> list[str]:
     return list(dict.fromkeys(paths))
 
 
-def old_paths(article_id: object) -> list[str]:
+def old_paths(article_id: UUID) -> list[str]:
     """Every address at which readers have had this article, the present one included."""
     keys = Address.objects.filter(article=article_id, public=True).values_list("key", flat=True)
     return [path for key in sorted(keys) for path in _paths_of_key(key)]

@@ -26,7 +26,7 @@ def results(request: HttpRequest) -> HttpResponse:
     posts = Publication.objects.public().only(*ENTRY_FIELDS, "summary", "html").in_bulk(shown)
 
     def link(to: int) -> str:
-        return "/search/?" + urlencode({"q": text, "page": to, "lang": language or ""})
+        return "/search/?" + urlencode({"q": text, "page": str(to), "lang": language or ""})
 
     context = {
         "noindex": True,

@@ -4,6 +4,7 @@ from time import time as wall_clock
 import pytest
 from django.core.cache import cache
 from django.core.cache.backends import locmem
+from django.db import connection
 
 from blog import clock, lifecycle
 from blog.public import page_cache
@@ -110,7 +111,7 @@ def test_with_the_cache_down_pages_are_rendered(reader, article, settings, caplo
         "default": {"BACKEND": backend, "LOCATION": f"redis://127.0.0.1:{free_port()}"}
     }
     assert {reader.status(path) for path in STORED} == {200}
-    assert "The page cache is not answering" in caplog.text
+    assert "The page cache is not answering: unexpected ConnectionError" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -140,6 +141,13 @@ def test_others_must_revalidate_unless_the_owner_sets_a_lifetime(
     withdrawn(slug="gone")
     for path in [*STORED, served(cover), "/search/?q=a", "/a/", "/nothing/", "/posts/gone/"]:
         assert reader.get(path)["Cache-Control"] == control, path
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no connection to lose")
+def test_a_connection_that_died_between_requests_costs_no_reader_a_page(transactional_db):
+    published(title="First")
+    connection.connection.close()
+    assert Reader().titles("/") == ["First"]
 
 
 def test_no_page_and_no_lifetime_outlives_an_expiry(reader, article, time, settings):
