@@ -4,6 +4,7 @@ import dataclasses
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from typing import Any, TypeVar
 
 from blog.content import FIELDS, Content
@@ -12,6 +13,7 @@ from blog.desk.differences import LINES, SENTENCES, Budget, Edit, edits
 _Item = TypeVar("_Item")
 _PROSE = ("body", "summary", "cover_prompt")
 _BREAK = "\n\n"
+_ALIKE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +88,7 @@ def _merge(
 ) -> Iterator[str | Overlap]:
     whole = _merge_whole(texts.base, texts.mine, texts.theirs)
     if isinstance(whole, str) or not splitters:
-        yield whole
+        yield from [whole] if isinstance(whole, str) else _without_new_paragraphs(whole)
         return
     split = splitters[0].findall
     base = split(texts.base)
@@ -98,6 +100,25 @@ def _merge(
         yield from _merge(Overlap("".join(base[start:end]), mine, theirs), splitters[1:], budget)
         done = end
     yield "".join(base[done:])
+
+
+def _without_new_paragraphs(overlap: Overlap) -> list[str | Overlap]:
+    """A paragraph that one side added beside the contested sentence is kept whichever wins."""
+    for side, other in (("mine", overlap.theirs), ("theirs", overlap.mine)):
+        paragraphs = getattr(overlap, side).split(_BREAK)
+        if not (other and overlap.base) or _BREAK in other or _BREAK in overlap.base:
+            continue
+        # The quick ratio ignores order, and so takes linear time.
+        likeness = [SequenceMatcher(None, overlap.base, p).quick_ratio() for p in paragraphs[:20]]
+        if len(paragraphs) > 1 and max(likeness) >= _ALIKE:
+            at = likeness.index(max(likeness))
+            contested = dataclasses.replace(overlap, **{side: paragraphs[at]})
+            return [
+                "".join(p + _BREAK for p in paragraphs[:at]),
+                _merge_whole(contested.base, contested.mine, contested.theirs),
+                "".join(_BREAK + p for p in paragraphs[at + 1 :]),
+            ]
+    return [overlap]
 
 
 def _regions(sides: list[list[Edit]]) -> Iterator[tuple[int, int, list[list[Edit]]]]:

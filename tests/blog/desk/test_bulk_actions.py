@@ -73,6 +73,13 @@ def test_translations_are_scheduled_all_or_none(editor):
     assert [a.slots.open().get().group for a in (english, chinese)] == ["pair", "pair"]
 
 
+def test_the_time_starts_from_the_address_or_else_from_the_slot(editor, time):
+    article = scheduled_pair(time.later(days=1))[0]
+    assert editor.choose("schedule", article).values["at"] == "2027-01-05T12:00"
+    query = {"action": "schedule", "article": f"{article.pk}:3", "at": "2027-02-01T12:00"}
+    assert editor.open(f"{ARTICLES}actions/", **query).values["at"] == "2027-02-01T12:00"
+
+
 def test_a_note_survives_a_conflict(editor):
     article = approved()
     form = editor.choose("send_back", article)

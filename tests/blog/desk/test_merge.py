@@ -55,6 +55,14 @@ def test_edits_of_one_sentence_are_a_question(base, mine, theirs):
     assert found.settled({question.key: "theirs"}).body == theirs
 
 
+@pytest.mark.parametrize("shape", ["{}\n\n再加一段。", "先说一句。\n\n{}"])
+def test_a_paragraph_added_beside_a_contested_sentence_survives_either_choice(shape):
+    found = merge("我们周五发布。", shape.format("我们周六发布。"), "我们周日发布。")
+    (question,) = found.questions
+    assert found.settled({question.key: "mine"}).body == shape.format("我们周六发布。")
+    assert found.settled({question.key: "theirs"}).body == shape.format("我们周日发布。")
+
+
 def test_a_title_is_never_spliced():
     (question,) = Merge(*(Content(title=t) for t in ("A. B.", "X. B.", "A. Y."))).questions
     assert (question.field, question.allows_both) == ("title", False)
