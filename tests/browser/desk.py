@@ -51,7 +51,7 @@ def fits_the_screen(page):
 
 
 class LostReplies:
-    """Lets each save reach the server, and loses the answer until `mend` is called."""
+    """Lets a save reach the server, loses the answer, and stays down until `mend` is called."""
 
     def __init__(self, page):
         self.sent, self.losing = [], True
@@ -66,7 +66,8 @@ class LostReplies:
         self.sent.append([part for part in parts if "csrfmiddlewaretoken" not in part])
         if not self.losing:
             return route.continue_()
-        assert route.fetch().ok
+        if len(self.sent) == 1:
+            assert route.fetch().ok
         return route.abort()
 
     def mend(self):
