@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TESTS ?= -n auto
 
-.PHONY: setup run test check bench lock
+.PHONY: setup run test drills check bench lock
 
 setup: .venv/installed
 
@@ -16,6 +16,12 @@ run: setup
 
 test: setup
 	$(BIN)/pytest $(TESTS)
+
+# Not side by side: the storm needs the processors for itself.
+DRILL := DRILLS=full $(BIN)/pytest tests/drills
+drills: setup
+	env -u DATABASE_URL $(DRILL)
+	tests/postgres.sh env $(DRILL)
 
 check: export DJANGO_SETTINGS_MODULE = tests.settings
 check: setup

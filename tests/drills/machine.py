@@ -3,12 +3,13 @@
 import itertools
 import re
 import shutil
+from collections import Counter
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -32,6 +33,7 @@ SLUGS = ("a-en", "a-de", "b", "c", "d")
 posts = st.sampled_from(range(len(SLUGS)))
 # These land on the queue's times, on each other, and a minute to either side.
 steps = st.sampled_from([60, 120, 1, 59, 360, 1080, 1440, 3000])
+decisions = st.sampled_from([*resuming.Missed, None])
 offsets = st.sampled_from([0, 60, -60, 1, 120, 480, 1500])
 
 
@@ -47,7 +49,8 @@ def refusal(kind, otherwise):
 
 
 class Newsroom(RuleBasedStateMachine):
-    steps_taken = 0
+    # Over all histories: the steps taken, and how the slots ended.
+    tally = Counter()
 
     def __init__(self):
         super().__init__()
@@ -63,10 +66,15 @@ class Newsroom(RuleBasedStateMachine):
             fields = {"language": language or "en", "translation_group": group}
             self.ids[post] = draft(slug=slug, title=post.text, **fields).pk
             self.approve(SLUGS.index(slug))
-        self.schedule_pair(60), self.publish(2, False), self.enqueue(3, False)
+        self.schedule_pair(60)
+        self.publish(2, approve=False)
+        self.enqueue(3, first=False)
+        self.enqueue(4, first=False)
 
     def teardown(self):
         self.clock.close()
+        if not connection.needs_rollback:
+            self.tally.update(Slot.objects.exclude(outcome="").values_list("outcome", flat=True))
         transaction.savepoint_rollback(self.undo)
         shutil.rmtree(settings.DATA_DIR / "storage", ignore_errors=True)
         cache.clear()
@@ -163,14 +171,16 @@ class Newsroom(RuleBasedStateMachine):
         else:
             self.site.send_last(post), queue.move(SYSTEM, article_id=self.ids[post], before=None)
 
-    @rule(minutes=steps)
-    def pause_for(self, minutes):
+    @rule(minutes=steps, timer_runs=st.booleans(), decision=decisions)
+    def pause_for(self, minutes, timer_runs, decision):
+        """Without a decision, and with something missed, the site stays paused."""
         self.site.paused = True
         pauses.pause(SYSTEM)
-        self.wait(minutes)
+        self.wait_for_a_pass(minutes) if timer_runs else self.wait(minutes)
+        self.resume(decision)
 
     @precondition(lambda self: self.site.paused)
-    @rule(decision=st.sampled_from([*resuming.Missed, None]))
+    @rule(decision=decisions)
     def resume(self, decision):
         self.both(
             lambda: self.site.resume(decision), lambda: resuming.resume(SYSTEM, missed=decision)
@@ -188,11 +198,22 @@ class Newsroom(RuleBasedStateMachine):
         self.site.run_pass()
         assert run_pass().errors == []
 
-    @precondition(lambda self: any(post.slot for post in self.site.posts))
+    @precondition(lambda self: self.next_out())
+    @rule(altered=st.sampled_from([True, False, False]))
+    def wait_for_the_next_slot(self, altered):
+        post = self.next_out()
+        if altered:
+            self.alter_by_sql(self.site.posts.index(post))
+        self.wait_for_a_pass(max(0, (post.slot.at - self.site.now) // timedelta(minutes=1)))
+
+    def next_out(self):
+        return min((p for p in self.site.posts if p.slot), key=lambda p: p.slot.at, default=None)
+
+    @precondition(lambda self: self.next_out())
     @rule(verb=st.sampled_from(["approve", "unschedule"]))
     def overtake_a_publisher(self, verb):
         """An editor's write lands between a publisher's read and its commit."""
-        post = min((p for p in self.site.posts if p.slot), key=lambda p: p.slot.at)
+        post = self.next_out()
         ids = [self.ids[member] for member in self.site.unit(post)]
         unit = list(Slot.objects.open().filter(article__in=ids).select_related("article", "event"))
         judgement = judge(unit)
@@ -205,7 +226,7 @@ class Newsroom(RuleBasedStateMachine):
 
     @invariant()
     def the_product_is_as_the_model(self):
-        Newsroom.steps_taken += 1
+        self.tally["steps"] += 1
         self._compare_rows()
         self._compare_pages()
         assert checker.faults() == {}

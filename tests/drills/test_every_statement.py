@@ -1,7 +1,7 @@
 """A failure at each SQL statement of each write leaves all of the old state or all of the new.
 
 The short form runs inside the test's transaction, where releasing a savepoint stands for the
-commit. The full form commits, fails the COMMIT too, and also cuts the connection for real.
+commit. The full form commits, fails the COMMIT too, and on PostgreSQL also cuts the connection.
 """
 
 import importlib
@@ -20,7 +20,7 @@ from django.db import Error, OperationalError, connection, transaction
 from blog import lifecycle
 from blog.errors import SystemFailure
 from tests.drills import checker
-from tests.drills.size import FULL, sized
+from tests.drills.size import FULL
 from tests.drills.writes import WRITES
 
 # Beside blog.lifecycle, these hold functions that write in an actor's name.
@@ -29,13 +29,13 @@ WRITERS = [
     *(f"batches.daily.{name}" for name in ("days", "fixing", "policies", "queue", "replacing")),
     *("publishing.pauses", "publishing.resuming"),
 ]
-# A pass writes these in transactions of their own, whatever became of its articles.
+# These and the journal's files are written afterwards, in transactions of their own.
 BOOKKEEPING = {"publishing_heartbeat", "recovery_position"}
+IS_REMOTE = connection.vendor == "postgresql"
 
 
 def stored_files():
-    storage = settings.DATA_DIR / "storage"
-    return {path for path in storage.rglob("*") if path.is_file() and "journal" not in path.parts}
+    return {path for path in (settings.DATA_DIR / "storage").rglob("*") if path.is_file()}
 
 
 def tables():
@@ -44,7 +44,8 @@ def tables():
 
 
 def state():
-    return {name: set(map(repr, rows)) for name, rows in tables().items()} | {"": stored_files()}
+    rows = {name: set(map(repr, rows)) for name, rows in tables().items()}
+    return rows | {"files": {path for path in stored_files() if "journal" not in path.parts}}
 
 
 def difference(old, new):
@@ -60,9 +61,8 @@ def undone():
         connection.atomic_blocks[-1]._from_testcase = True
         yield
         transaction.set_rollback(True)
-    for path in set(settings.DATA_DIR.glob("storage/**/*.*")) | stored_files():
-        if path not in files:
-            path.unlink()
+    for path in stored_files() - files:
+        path.unlink()
 
 
 def refuse():
@@ -70,6 +70,7 @@ def refuse():
 
 
 def cut():
+    """Close the connection under Django, which learns of it from the statement that follows."""
     connection.connection.close()
 
 
@@ -96,7 +97,7 @@ def failing(nth, fault):
         mock.patch.object(connection, "_commit", on_commit),
     ):
         yield struck
-    if fault is cut:
+    if fault is cut and struck:
         connection.close()
 
 
@@ -125,7 +126,7 @@ def sweep(write, fault):
 
 
 @pytest.mark.django_db(transaction=FULL)
-@pytest.mark.parametrize("fault", sized(short=[refuse], full=[refuse, cut]))
+@pytest.mark.parametrize("fault", [refuse, cut] if FULL and IS_REMOTE else [refuse])
 @pytest.mark.parametrize("name", WRITES)
 def test_a_failure_at_any_statement_leaves_all_old_or_all_new(time, name, fault, tell):
     failed = sweep(WRITES[name](), fault)

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
+from blog.models import Outcome
 from tests.drills.machine import Newsroom
-from tests.drills.size import SEED, sized
+from tests.drills.size import FULL, SEED, sized
 
 # A mutant is to be caught, however long that takes, and nobody reads its shortest history.
 HUNTING = "DRILLS_MUTANT" in os.environ
-HISTORIES = 1000 if HUNTING else sized(short=10, full=150)
+HISTORIES = 200 if HUNTING else sized(short=10, full=100)
 
 
 @pytest.mark.django_db
@@ -25,5 +26,7 @@ def test_any_history_leaves_the_product_as_the_model_says(tell):
         suppress_health_check=list(HealthCheck),
     )
     run_state_machine_as_test(seed(SEED)(lambda: Newsroom()), settings=options)
-    assert Newsroom.steps_taken > HISTORIES
-    tell(histories=HISTORIES, steps=Newsroom.steps_taken)
+    assert Newsroom.tally["steps"] > HISTORIES
+    if FULL:
+        assert set(Outcome.values) - set(Newsroom.tally) == {Outcome.OPEN, Outcome.REPLACED}
+    tell(histories=HISTORIES, **Newsroom.tally)

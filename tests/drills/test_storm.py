@@ -6,6 +6,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
+
 from blog import lifecycle
 from tests.drills import checker
 from tests.drills.size import SEED, sized
@@ -93,13 +95,14 @@ def test_a_storm_loses_doubles_and_leaks_nothing(processes, tell):
     for slug in ("private", "unplanned", "tomorrow", "altered"):
         people.look(site, f"/posts/{slug}/", diary)
 
-    assert {
-        **checker.faults(),
+    findings = checker.faults() | {
         "passes that failed": tally["failed"] + bool(last.returncode),
         "broken plans": list(witness.broken_plans(planned, diary)),
         "lost writes": list(witness.lost_writes(diary)),
         "wrong sights": sorted(set(witness.wrong_sights(diary))),
-    } == {"passes that failed": 0, "broken plans": [], "lost writes": [], "wrong sights": []}
+    }
+    if found := [f"{name}: {cases}" for name, cases in findings.items() if cases]:
+        pytest.fail("\n".join([*found, f"The publishers' log is {log}"]))
     waiting = checker.select("SELECT due_at FROM blog_slot WHERE closed_at IS NULL")
     assert all(witness.aware(at) > calm for (at,) in waiting)
 
