@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TESTS ?= -n auto
 
-.PHONY: setup run test drills check bench lock
+.PHONY: setup run test drills drills-sqlite drills-postgresql check bench lock
 
 setup: .venv/installed
 
@@ -17,10 +17,11 @@ run: setup
 test: setup
 	$(BIN)/pytest $(TESTS)
 
-# Not side by side: the storm needs the processors for itself.
 DRILL := DRILLS=full $(BIN)/pytest tests/drills
-drills: setup
+drills: drills-sqlite drills-postgresql
+drills-sqlite: setup
 	env -u DATABASE_URL $(DRILL)
+drills-postgresql: setup
 	tests/postgres.sh env $(DRILL)
 
 check: export DJANGO_SETTINGS_MODULE = tests.settings
