@@ -6,6 +6,7 @@ from django.db import OperationalError, connection
 from prometheus_client.parser import text_string_to_metric_families
 
 from publishing.watch.conditions import KINDS
+from publishing.watch.metrics import Site
 from tests import factories
 from tests.commands import manage
 from tests.processes import ROOT
@@ -80,3 +81,9 @@ def test_the_shipped_rules_use_only_figures_and_kinds_that_exist(scrape, running
     assert set(re.findall(r"presstime_(\w+)", text)) <= {key.split(":")[0] for key in scrape()}
     left_to_other_rules = re.search(r'kind!~"(.+?)"', text)[1].split("|")
     assert left_to_other_rules == [name for name, kind in KINDS.items() if kind.fails]
+
+
+def test_the_manual_names_every_figure_and_every_kind(running):
+    manual = (ROOT / "docs/monitoring.md").read_text()
+    names = {sample.name for metric in Site().collect() for sample in metric.samples}
+    assert {name for name in [*names, *KINDS] if f"`{name}`" not in manual} == set()
