@@ -118,7 +118,7 @@ class Archive:
             if {"", ".", ".."} & set(name.split("/")):
                 raise Damaged(f"{name} is not a name inside the archive")
             with self.open(name) as member:
-                seen = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+                seen = hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[call-overload]
             if seen != digest:
                 raise Damaged(f"expected {name} to have SHA-256 {digest}, saw {seen}")
 

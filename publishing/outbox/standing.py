@@ -50,7 +50,7 @@ def troubles() -> list[Trouble]:
 
 def site_checks(article_ids: Sequence[UUID]) -> dict[UUID, str]:
     """What was found on the site itself after each article's latest public change."""
-    found = {}
+    found: dict[UUID, str] = {}
     for start in range(0, len(article_ids), _IDS_AT_ONCE):
         checks = Delivery.objects.filter(
             kind=Kind.CHECK, article__in=article_ids[start : start + _IDS_AT_ONCE]

@@ -56,7 +56,7 @@ class Command(ReportingCommand):
         keep = options["keep"]
         pruned = take.prune(path.parent, keep=keep, newest=path) if keep else []
 
-        data = {"file": str(path), "bytes": path.stat().st_size} | manifest.summary()
+        data = {"file": str(path), "bytes": path.stat().st_size, **manifest.summary()}
         keys = " and ".join(data["keys"]) or "no key"
         lines = [
             f"Wrote and verified {path}: {data['articles']} articles, {data['files']} files, "

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.middleware.csrf import get_token
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
@@ -31,8 +31,8 @@ class SignUpForm(forms.Form):
     )
     language = forms.ChoiceField(label=_("Send me posts in"), required=False)
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, data: QueryDict | None) -> None:
+        super().__init__(data, label_suffix="")
         tags = site.current().languages or [language_tag(settings.LANGUAGE_CODE)]
         field = self.fields["language"]
         assert isinstance(field, forms.ChoiceField)
