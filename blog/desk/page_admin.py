@@ -7,13 +7,14 @@ from typing import Any
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import URLPattern, path
 
 from blog.actors import Right
 from blog.errors import Forbidden
 
-View = Callable[..., Any]
+View = Callable[..., HttpResponseBase]
 
 
 class PageAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
@@ -31,7 +32,7 @@ class PageAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def guard(self, view: View, *, cacheable: bool = False) -> View:
         @wraps(view)
-        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if not self.has_view_permission(request):
                 raise PermissionDenied
             try:

@@ -76,7 +76,7 @@ def private_preview(
 ) -> HttpResponse:
     """The content in the site's own template, with its files at addresses for this account."""
     prefix = reverse("admin:blog_article_upload")
-    date = article and (article.published_at or article.scheduled_at)
+    date = (article.published_at or article.scheduled_at) if article else None
     response = render_preview(request, content, published_at=date, media_prefix=prefix)
     urls = {name: _url(request, name, kind) for name, kind in preview_files(content).items()}
     response.content = re.sub(
