@@ -90,7 +90,7 @@ def test_scheduling_warns_then_and_there_that_the_timer_never_ran(editor):
 def test_the_menu_is_in_sections_and_holds_what_the_role_may_open(db):
     def menu(role):
         page = signed_in(member(role)).get("/admin/")
-        return texts(page, "#nav-sidebar caption"), texts(page, "#nav-sidebar th[scope=row]")
+        return texts(page, "#nav-sidebar p"), texts(page, "#nav-sidebar li")
 
     assert menu("Authors") == (["Writing", "Publishing"], ["Articles", "Audit trail", "Calendar"])
     sections, pages = menu("Administrators")
