@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 TESTS ?= -n auto
 
-.PHONY: setup run test drills drills-sqlite drills-postgresql check bench lock
+.PHONY: setup run test drills drills-sqlite drills-postgresql check messages bench lock
 
 setup: .venv/installed
 
@@ -43,6 +43,13 @@ check: setup
 # Needs PostgreSQL's server and wrk.
 bench: .venv/wagtail/installed
 	FSYNC=on tests/postgres.sh $(BIN)/python -m tests.bench $(BENCH)
+
+# Needs gettext. Translate what it adds to the .po files, and run it again.
+messages: export DJANGO_SETTINGS_MODULE = tests.settings
+messages: setup
+	$(BIN)/python manage.py makemessages --all --extension html,py,txt,xml --ignore tests \
+		--ignore var --add-location file --no-wrap --no-obsolete
+	$(BIN)/python manage.py compilemessages --ignore .venv
 
 # Needs uv. The lock files hold names, versions and hashes, and no download address.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \

@@ -72,6 +72,7 @@ except (KeyError, ValueError, OSError):
     ) from None
 LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
+LOCALE_PATHS = [_package / "locale"]
 
 LOGGING = {
     "version": 1,

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
+from django.conf import settings
+from django.utils.translation import override
+
 from batches import plans
 from blog import lifecycle
 from blog.actors import Actor
 from blog.errors import Conflict, Problem
 from blog.models import Slot
+from blog.public.languages import catalogue_for
 from publishing import pauses
 from publishing.models import Pause
 from publishing.publisher import agenda
@@ -33,9 +37,11 @@ class Dispatch:
             if slot.plan in barred:
                 self.report.note([slot], barred[slot.plan])
         units = agenda.units_of(slot for slot in slots if slot.plan not in barred)
+        language = catalogue_for(settings.LANGUAGE_CODE)
         for listed, unit in agenda.with_articles(units):
             settled: Settled = Verdict.FAILED, {}
-            with self.report.skipping(f"article {listed[0].article_id}"):
+            # The reasons for a return are stored, for the site's editors to read.
+            with self.report.skipping(f"article {listed[0].article_id}"), override(language):
                 settled = self._settle(unit) if unit else (Verdict.CONFLICT, {})
             self.report.note(listed, *settled)
 

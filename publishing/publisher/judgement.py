@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.utils.translation import gettext as _
+
 from blog import checks, readiness
 from blog.errors import Problem, errors_in
 from blog.models import Slot, Status
@@ -62,6 +64,5 @@ def _disagreements(slot: Slot) -> Iterator[Problem]:
 
 
 def _differs(field: str, expected: object, seen: object) -> Problem:
-    return Problem(
-        field, f"Changed since it was scheduled: expected {expected}, saw {seen or 'none'}."
-    )
+    message = _("Changed since it was scheduled: expected %(expected)s, saw %(seen)s.")
+    return Problem(field, message % {"expected": expected, "seen": seen or _("none")})

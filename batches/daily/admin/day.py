@@ -32,7 +32,7 @@ class ReplaceForm(forms.Form):
         for number, language in enumerate(languages):
             drafts = approved_drafts().filter(**{"language": language} if language else {})
             self.fields[f"incoming{number}"] = ArticleVersionField(
-                label=f"{_('Incoming')} {language}".strip(),
+                label=" ".join([_("Incoming"), language]).strip(),
                 widget=forms.Select(choices=offered(drafts)),
             )
         self.fields["reason"] = forms.CharField(label=_("Reason"), max_length=500)

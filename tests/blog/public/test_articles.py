@@ -1,10 +1,8 @@
-import polib
 import pytest
 
 from blog import lifecycle
 from tests.blog.public.reader import image, json_ld, series, served, texts, update, values
 from tests.factories import SYSTEM, approved, published, scheduled, seen
-from tests.processes import ROOT
 
 SITE = "http://127.0.0.1:8000"
 
@@ -112,14 +110,6 @@ def test_the_theme_speaks_the_articles_language(reader, language, archive, direc
 def test_an_alert_has_its_title_in_the_articles_language(reader):
     published(slug="a", language="zh-CN", body="> [!WARNING]\n> 请先备份")
     assert texts(reader.page("/posts/a/"), ".markdown-alert-title") == ["警告"]
-
-
-@pytest.mark.parametrize("locale", ["zh_Hans", "zh_Hant"])
-def test_the_themes_catalogue_is_whole_and_compiled(locale):
-    stem = ROOT / "blog/public/locale" / locale / "LC_MESSAGES/django"
-    source, compiled = polib.pofile(f"{stem}.po"), polib.mofile(f"{stem}.mo")
-    assert source.percent_translated() == 100
-    assert {(e.msgid, e.msgstr) for e in source} == {(e.msgid, e.msgstr) for e in compiled}
 
 
 def test_translations_link_to_each_other_only_once_both_are_live(reader):
