@@ -64,7 +64,7 @@ def export(target: Path) -> Exported:
     config = {
         "id": result.batch,
         "timezone": settings.TIME_ZONE,
-        "folders": {"posts": settings.LANGUAGE_CODE},
+        "folders": {"posts": settings.SITE_LANGUAGE},
     }
     _write(target / "batch.toml", tomli_w.dumps(config).encode())
     return result

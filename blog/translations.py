@@ -48,7 +48,7 @@ def standing_of(article: Article) -> Standing:
 
 
 def _seniority(article: Article) -> tuple[Any, ...]:
-    is_foreign = article.language.partition("-")[0] != settings.LANGUAGE_CODE.partition("-")[0]
+    is_foreign = article.language.partition("-")[0] != settings.SITE_LANGUAGE.partition("-")[0]
     return article.created_at, is_foreign, article.language
 
 

@@ -41,7 +41,7 @@ def normalise(content: Content) -> Content:
     return dataclasses.replace(
         content,
         slug=unicodedata.normalize("NFKC", content.slug).strip().lower(),
-        language=language_tag(content.language or settings.LANGUAGE_CODE),
+        language=language_tag(content.language or settings.SITE_LANGUAGE),
         translation_group=_line(content.translation_group),
         title=_line(content.title),
         summary=_lines(content.summary).strip(),

@@ -44,10 +44,10 @@ def account_of(day: date) -> Account:
         if record.skipped:
             return Account(day, "skipped", record.policy_id, record.get_skipped_display())
         batch = Batch.objects.filter(pk=record.batch_id).first()
-        return Account(day, "fixed", record.policy_id, plan=batch and report.build(batch))
+        return Account(day, "fixed", record.policy_id, plan=report.build(batch) if batch else None)
     policy = days.policy_on(day, days.policies())
     has_seats = policy and day.weekday() in policy.weekdays
-    return Account(day, "open" if has_seats else "off", policy and policy.version)
+    return Account(day, "open" if has_seats else "off", policy.version if policy else None)
 
 
 def runs_dry_on(now: datetime) -> date | None:

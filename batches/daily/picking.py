@@ -104,7 +104,8 @@ class _Lanes:
 
     def fill(self, day: Day) -> list[Pick]:
         """Seat the foremost units that the mix has room for. A short category leaves a gap."""
-        room = {None: len(day.seats) - sum(self.mix.values()), **self.mix}
+        room: dict[str | None, int] = {None: len(day.seats) - sum(self.mix.values())}
+        room.update(self.mix.items())
         picks = []
         for at in day.seats:
             # An article never takes a time that had passed before it joined the queue.

@@ -59,7 +59,7 @@ def read_entry(file: str, folder: str, document: Document, config: Config) -> En
     fields = Fields(document)
     content = read_content(fields)
     place, language = _place(PurePosixPath(file), folder)
-    language = language or config.folders.get(folder, settings.LANGUAGE_CODE)
+    language = language or config.folders.get(folder, settings.SITE_LANGUAGE)
     unpublished = fields.is_flag("published") and not fields.flag("published")
     entry = Entry(
         file=file,

@@ -9,12 +9,10 @@ _CHINESE = {"zh-cn": "简体中文", "zh-tw": "繁體中文", "zh": "中文"}
 
 def catalogue_for(tag: str) -> str:
     """The language of the theme's own words: the nearest that it has, or else the site's."""
-    for candidate in (tag, settings.LANGUAGE_CODE):
-        try:
-            return translation.get_supported_language_variant(candidate.lower())
-        except LookupError:
-            continue
-    return "en"
+    try:
+        return translation.get_supported_language_variant(tag.lower())
+    except LookupError:
+        return settings.LANGUAGE_CODE
 
 
 def name_of(tag: str) -> str:

@@ -54,6 +54,6 @@ class PageCache:
 
 def _key(path: str) -> str:
     # A shared cache outlives a restart with other settings.
-    site = (settings.SITE_URL, settings.SITE_NAME, settings.LANGUAGE_CODE, settings.TIME_ZONE)
+    site = (settings.SITE_URL, settings.SITE_NAME, settings.SITE_LANGUAGE, settings.TIME_ZONE)
     name = "\n".join([*site, settings.SUBSCRIPTIONS_URL if settings.EMAIL_ENABLED else "", path])
     return f"page:v1:{hashlib.sha256(name.encode()).hexdigest()}"

@@ -19,7 +19,7 @@ STATIC_COPY = "presstime.static_copy"
 @contextmanager
 def speaking(language: str | None) -> Iterator[None]:
     """Use the theme's words in this language, or the site's, and the site's time zone."""
-    catalogue = languages.catalogue_for(language or settings.LANGUAGE_CODE)
+    catalogue = languages.catalogue_for(language or "")
     with translation.override(catalogue), timezone.override(None):
         yield
 
@@ -49,7 +49,7 @@ def unavailable() -> HttpResponse:
 
 
 def _surroundings(about: site.Site, language: str | None, *, live: bool) -> dict[str, Any]:
-    tag = language_tag(language or settings.LANGUAGE_CODE)
+    tag = language_tag(language or settings.SITE_LANGUAGE)
     catalogue = languages.catalogue_for(tag)
     is_multilingual = len(about.languages) > 1
     return {

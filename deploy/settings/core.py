@@ -70,7 +70,12 @@ except (KeyError, ValueError, OSError):
     raise ImproperlyConfigured(
         f"TIME_ZONE: expected a name like Asia/Shanghai, saw {TIME_ZONE!r}."
     ) from None
-LANGUAGE_CODE = env.str("LANGUAGE_CODE", "en")
+
+# Articles can be in any language. Django's own setting names the nearest that the interface has.
+SITE_LANGUAGE: str = env.str("LANGUAGE_CODE", "en")
+_language, *_variants = SITE_LANGUAGE.lower().replace("_", "-").split("-")
+_traditional = {"hant", "tw", "hk", "mo"} & set(_variants) and "hans" not in _variants
+LANGUAGE_CODE = "en" if _language != "zh" else "zh-hant" if _traditional else "zh-hans"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]
 LOCALE_PATHS = [_package / "locale"]
 

@@ -196,7 +196,7 @@ def _add_redirect(draft: _Draft, old: str, new: str) -> None:
         context = {
             "target": new,
             "canonical": addresses.absolute(new) if new.startswith("/") else new,
-            "language": language_tag(settings.LANGUAGE_CODE),
+            "language": language_tag(settings.SITE_LANGUAGE),
         }
         with pages.speaking(None):
             draft.add(name, render_to_string("mirror/redirect.html", context).encode())

@@ -47,7 +47,7 @@ def stages() -> list[Stage]:
 def state() -> str:
     """Names the public state. It changes with the content token, an expiry, or these settings."""
     current = stamp.read()
-    shown = [settings.SITE_URL, settings.SITE_NAME, settings.LANGUAGE_CODE, settings.TIME_ZONE]
+    shown = [settings.SITE_URL, settings.SITE_NAME, settings.SITE_LANGUAGE, settings.TIME_ZONE]
     return digest([current and current.key, shown, remote_id(), settings.MIRROR_URL, stages()])
 
 

@@ -13,7 +13,6 @@ from blog import lifecycle
 from blog.actors import Actor
 from blog.errors import Conflict, Problem
 from blog.models import Slot
-from blog.public.languages import catalogue_for
 from publishing import pauses
 from publishing.models import Pause
 from publishing.publisher import agenda
@@ -37,11 +36,11 @@ class Dispatch:
             if slot.plan in barred:
                 self.report.note([slot], barred[slot.plan])
         units = agenda.units_of(slot for slot in slots if slot.plan not in barred)
-        language = catalogue_for(settings.LANGUAGE_CODE)
         for listed, unit in agenda.with_articles(units):
             settled: Settled = Verdict.FAILED, {}
             # The reasons for a return are stored, for the site's editors to read.
-            with self.report.skipping(f"article {listed[0].article_id}"), override(language):
+            in_the_sites_language = override(settings.LANGUAGE_CODE)
+            with self.report.skipping(f"article {listed[0].article_id}"), in_the_sites_language:
                 settled = self._settle(unit) if unit else (Verdict.CONFLICT, {})
             self.report.note(listed, *settled)
 

@@ -52,3 +52,15 @@ def test_each_translation_is_compiled_and_keeps_its_placeholders(locale):
 def test_the_admin_speaks_the_browsers_language(db, browser, heading):
     page = signed_in(member("Editors")).get("/admin/", headers={"Accept-Language": browser})
     assert texts(page, "#next-up h2") == [heading]
+
+
+@pytest.mark.once
+@pytest.mark.parametrize(
+    ("given", "tag", "words"),
+    [("zh-CN", "zh-CN", "搜索"), ("zh_tw", "zh-TW", "搜尋"), ("fr", "fr", "Search")],
+)
+def test_a_site_runs_in_any_language_with_the_nearest_interface(processes, given, tag, words):
+    page = "from django.test import Client; print(Client(SERVER_NAME='localhost').get('/').text)"
+    ran = processes.run("shell", "-c", page, env={"LANGUAGE_CODE": given})
+    assert f'<html lang="{tag}"' in ran.stdout, ran.stderr
+    assert words in ran.stdout

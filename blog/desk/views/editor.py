@@ -122,7 +122,7 @@ def _from_script(request: HttpRequest) -> bool:
 
 def _new(request: HttpRequest) -> Content:
     """What a new article starts as. A translation starts as its original."""
-    language = asked(request, "language") or settings.LANGUAGE_CODE
+    language = asked(request, "language") or settings.SITE_LANGUAGE
     if not (original := asked(request, "translate")):
         return Content(language=language)
     try:

@@ -80,7 +80,7 @@ def _write(listing: Listing, format: str) -> HttpResponse:
         description=escape(_xml(about.description) or title),
         subtitle=_xml(about.description) or None,
         author_name=_xml(about.name),
-        language=listing.language or language_tag(settings.LANGUAGE_CODE),
+        language=listing.language or language_tag(settings.SITE_LANGUAGE),
         feed_url=addresses.absolute(f"{listing.path}{format}.xml"),
     )
     for post in posts:

@@ -33,7 +33,7 @@ class SignUpForm(forms.Form):
 
     def __init__(self, data: QueryDict | None) -> None:
         super().__init__(data, label_suffix="")
-        tags = site.current().languages or [language_tag(settings.LANGUAGE_CODE)]
+        tags = site.current().languages or [language_tag(settings.SITE_LANGUAGE)]
         field = self.fields["language"]
         assert isinstance(field, forms.ChoiceField)
         field.choices = [("", _("Every language")), *((t, languages.name_of(t)) for t in tags)]

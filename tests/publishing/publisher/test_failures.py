@@ -166,7 +166,7 @@ def test_the_heartbeat_is_one_row_that_counts_failures_in_a_row(time):
 
 
 def test_the_reasons_for_a_return_are_in_the_sites_language(time, settings):
-    settings.LANGUAGE_CODE = "zh-CN"
+    settings.LANGUAGE_CODE = "zh-hans"
     tamper(article := scheduled(time.now), body="By SQL")
     assert manage("publish_due").code == 0
     assert "排期之后已被改动" in fresh(article).review_note
