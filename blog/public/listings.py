@@ -12,6 +12,7 @@ from django.utils import timezone
 from blog import addresses, topics
 from blog.models import Kind, Publication
 from blog.models.publication import PublicationQuerySet
+from blog.public import compiled
 
 PAGE_SIZE = 20
 FEED_FILES = ("feed.xml", "atom.xml")
@@ -69,18 +70,24 @@ def holding(language: str, category: str, tags: Iterable[str], at: datetime) -> 
 
 def neighbours(language: str, at: datetime, slug: str) -> dict[str, dict[str, str]]:
     """The `path` and `title` of the "older" and the "newer" post in a language, if there is one."""
-    posts = _posts(language=language).values_list("slug", "title")
-    found = {
-        "older": posts.filter(Q(published_at__lt=at) | Q(slug__lt=slug), published_at__lte=at),
-        "newer": posts.filter(
-            Q(published_at__gt=at) | Q(slug__gt=slug), published_at__gte=at
-        ).reverse(),
-    }
+    sides = {"older": _older, "newer": _newer}
     return {
-        side: {"path": addresses.path_of(Kind.POST, other), "title": title}
-        for side, rows in found.items()
-        for other, title in rows[:1]
+        side: {"path": addresses.path_of(Kind.POST, post.slug), "title": post.title}
+        for side, find in sides.items()
+        if (post := find(language=language, at=at, slug=slug))
     }
+
+
+@compiled.first_of
+def _older(language: str, at: datetime, slug: str) -> PublicationQuerySet:
+    posts = _posts(language=language, published_at__lte=at).only("slug", "title")
+    return posts.filter(Q(published_at__lt=at) | Q(slug__lt=slug))
+
+
+@compiled.first_of
+def _newer(language: str, at: datetime, slug: str) -> PublicationQuerySet:
+    posts = _posts(language=language, published_at__gte=at).only("slug", "title")
+    return posts.filter(Q(published_at__gt=at) | Q(slug__gt=slug)).reverse()
 
 
 def _posts(**conditions: Any) -> PublicationQuerySet:

@@ -8,8 +8,8 @@ from django.utils.translation import pgettext_lazy
 
 from blog import addresses, topics
 from blog.models import Kind, Publication
-from blog.models.publication import Topic
-from blog.public import languages, listings, site
+from blog.models.publication import PublicationQuerySet, Topic
+from blog.public import compiled, languages, listings, site
 from blog.public.pages import render_page, speaking
 
 # An article has a contents list from this many words and headings.
@@ -67,11 +67,14 @@ def article_context(article: Publication) -> dict[str, Any]:
     }
 
 
+@compiled.first_of
+def _live(kind: str, slug: str) -> PublicationQuerySet:
+    return Publication.objects.public().filter(kind=kind, slug=slug)
+
+
 def _show(request: HttpRequest, kind: str, slug: str) -> HttpResponse:
-    try:
-        article = Publication.objects.public().get(kind=kind, slug=slug)
-    except Publication.DoesNotExist:
-        raise Http404 from None
+    if not (article := _live(kind=kind, slug=slug)):
+        raise Http404
     context = article_context(article) | {
         "canonical": addresses.absolute(article.get_absolute_url()),
         "image": addresses.absolute(article.cover["src"]) if article.cover else "",
