@@ -204,7 +204,18 @@ class Newsroom(RuleBasedStateMachine):
         post = self.next_out()
         if altered:
             self.alter_by_sql(self.site.posts.index(post))
-        self.wait_for_a_pass(max(0, (post.slot.at - self.site.now) // timedelta(minutes=1)))
+        self.wait_for_a_pass(max(0, self.minutes_to(post.slot.at)))
+
+    @precondition(lambda self: self.next_out())
+    @rule()
+    def miss_a_slot_until_it_expires(self):
+        post = self.next_out()
+        minutes = max(0, self.minutes_to(post.slot.at)) + 1
+        self.set_expiry(self.site.posts.index(post), minutes)
+        self.wait_for_a_pass(minutes)
+
+    def minutes_to(self, moment):
+        return (moment - self.site.now) // timedelta(minutes=1)
 
     def next_out(self):
         return min((p for p in self.site.posts if p.slot), key=lambda p: p.slot.at, default=None)

@@ -20,7 +20,7 @@ from tests.records import tamper
 PUBLISHERS = 8
 ARTICLES, KILLS, WRITES = sized(short=(100, 16, 12), full=(1000, 200, 120))
 # A publisher takes at most this many articles before its fuse burns, so that they last.
-LIFE = 3
+LIFE = sized(short=3, full=5)
 
 
 def set_the_stage(diary, chance):
@@ -75,7 +75,7 @@ def test_a_storm_loses_doubles_and_leaks_nothing(processes, tell):
             people.Editor(person(EDITOR), site, diary, random.Random(f"{SEED} editor {n}"))
             for n in range(2)
         ]
-        crowd = [pool.submit(editor.work, WRITES, ARTICLES // 2) for editor in editors] + [
+        crowd = [pool.submit(editor.work, WRITES, ARTICLES * 2 // 3) for editor in editors] + [
             pool.submit(people.read, site, list(planned), diary, random.Random(f"{SEED} {n}"))
             for n in range(2)
         ]

@@ -4,7 +4,8 @@
 
 They are forked, since Python's start would otherwise take most of the time and most of the kills.
 Each tells this process when it has reached a random point of its work, at most LIFE articles in,
-and works on; the SIGKILL follows at a random moment. The last line printed is a tally, in JSON.
+and works on; the SIGKILL follows at a random moment. After the last kill they race to the end.
+The last line printed is a tally, in JSON.
 """
 
 import io
@@ -117,6 +118,13 @@ def storm(publishers, kills, life, chance):
     return tally
 
 
+def race(publishers):
+    """Let them finish the work side by side. Only a pass that ends can report a failure."""
+    racers = [start(Fuse(articles=sys.maxsize, statements=1)) for _ in range(publishers)]
+    codes = [os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) for _pipe, pid in racers]
+    return Counter("failed" if code else "finished" for code in codes)
+
+
 def main():
     publishers, kills, life, seed = map(int, sys.argv[1:])
     django.setup()
@@ -125,7 +133,8 @@ def main():
 
     sys.stdout.write("ready\n")
     sys.stdout.flush()
-    sys.stdout.write(json.dumps(storm(publishers, kills, life, random.Random(seed))))
+    tally = storm(publishers, kills, life, random.Random(seed)) + race(publishers)
+    sys.stdout.write(json.dumps(tally))
 
 
 if __name__ == "__main__":
