@@ -262,9 +262,9 @@ class Newsroom(RuleBasedStateMachine):
         """Through the page cache. The list of all posts shows what would be a 404 by itself."""
         shown = {post: text for post in self.site.posts if (text := self.site.shown(post))}
         on_home = set(re.findall(r"text\d+x", self.reader.get("/").text))
-        assert on_home == set(shown.values()), "readers get other than the model"
+        assert on_home == set(shown.values()), "the pages differ from the model"
         for post in self.site.posts:
             if post.published_at and not post.trashed:
                 page = self.reader.get(f"/posts/{post.slug}/")
                 assert page.status_code == (200 if post in shown else 410)
-                assert shown.get(post, "") in page.text, "readers get other than the model"
+                assert shown.get(post, "") in page.text, "the pages differ from the model"

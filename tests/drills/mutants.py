@@ -41,14 +41,14 @@ MUTANTS = {
         file="publishing/publisher/judgement.py",
         pattern=r"content\.matches\(slot\.fingerprint\)",
         replacement="True",
-        machine="the articles differ from the model",
+        machine="differ from the model",
         storm="unapproved: what went out is not what was scheduled",
     ),
     "token change": Mutant(
         file="blog/lifecycle/commit.py",
         pattern=r"ContentToken\.rotate\(\)",
         replacement="pass",
-        machine="readers get other than the model",
+        machine="the pages differ from the model",
         storm="after its withdrawal",
     ),
 }

@@ -8,7 +8,7 @@ from tests.drills.size import FULL, sized
 
 DRILLS = {"machine": "tests/drills/test_state_machine.py", "storm": "tests/drills/test_storm.py"}
 HUNTS = sized(
-    short=[(name, "machine") for name, mutant in MUTANTS.items() if mutant.storm],
+    short=[("token change", "machine")],
     full=[(name, drill) for name in MUTANTS for drill in DRILLS if getattr(MUTANTS[name], drill)],
 )
 
