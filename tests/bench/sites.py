@@ -48,6 +48,8 @@ class Site:
         self.env = os.environ | {
             "DJANGO_SETTINGS_MODULE": settings,
             "PYTHONPATH": f"{project}:{ROOT}",
+            # As installed: compiled once, and not by every process.
+            "PYTHONDONTWRITEBYTECODE": "",
             "DATA_DIR": str(self.data),
             "DATABASE_URL": "" if sqlite else url,
         }
