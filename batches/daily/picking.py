@@ -37,6 +37,10 @@ def entries() -> list[QueueEntry]:
 
 def obstacle(entry: QueueEntry) -> str:
     """Why the article itself cannot be picked; empty where it can."""
+    return _unready(entry) or _failure(entry)
+
+
+def _unready(entry: QueueEntry) -> str:
     article = entry.article
     if article.trashed_at:
         return _("It is in the trash.")
@@ -44,7 +48,11 @@ def obstacle(entry: QueueEntry) -> str:
         return _("It has been scheduled or published by other means.")
     if not article.approved_fingerprint:
         return _("It was edited, and must be approved again.")
-    return entry.failure if entry.failed_version == article.version else ""
+    return ""
+
+
+def _failure(entry: QueueEntry) -> str:
+    return entry.failure if entry.failed_version == entry.article.version else ""
 
 
 def why_passed_over(queue: Sequence[QueueEntry], languages: Collection[str]) -> dict[UUID, str]:
@@ -68,14 +76,19 @@ def forecast(now: datetime, queue: Sequence[QueueEntry]) -> Iterator[Pick]:
 
 def units_of(queue: Iterable[QueueEntry], languages: Collection[str]) -> list[Unit]:
     """What can be picked, in order. A group stands where its first member does."""
-    ready = [entry for entry in queue if not obstacle(entry)]
+    ready = [entry for entry in queue if not _unready(entry)]
     if not languages:
-        return [(entry,) for entry in ready]
+        return [(entry,) for entry in ready if not _failure(entry)]
     groups: dict[object, list[QueueEntry]] = defaultdict(list)
     for entry in ready:
         if entry.article.language in languages:
             groups[entry.article.translation_group or entry.pk].append(entry)
-    return [tuple(members) for members in groups.values() if len(members) == len(languages)]
+    # A failed check marks every member, so a change to any one earns the group another try.
+    return [
+        tuple(members)
+        for members in groups.values()
+        if len(members) == len(languages) and not all(map(_failure, members))
+    ]
 
 
 def project(days: Iterable[Day], queue: Sequence[QueueEntry]) -> Iterator[tuple[Day, list[Pick]]]:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from batches import slot_times
 from batches.daily.days import MAX_LEAD
-from batches.daily.models import Policy
+from batches.daily.models import Policy, QueueEntry
 from blog import clock, validation
 from blog.actors import Actor, Right
 from blog.content import Content
@@ -71,6 +71,9 @@ def set_policy(
     try:
         with transaction.atomic():
             policy.save(force_insert=True)
+            if previous and previous.languages != policy.languages:
+                # What failed as a member of a group may pass under other rules.
+                QueueEntry.objects.update(failed_version=None, failure="")
             actor.event("queue.policy", now, details={"policy": policy.version}).save()
     except IntegrityError:
         raise moved_on from None

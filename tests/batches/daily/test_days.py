@@ -247,3 +247,28 @@ def test_an_editor_hears_when_a_removal_comes_too_late(articles, pass_at):
     pass_at("05T08:00")
     with pytest.raises(Refused, match="may have been fixed"):
         queue.remove(SYSTEM, article_id=articles[0].pk)
+
+
+@pytest.fixture
+def failed_pair(pass_at):
+    """Two queued translations that the first day passed over, as they cite different things."""
+    daily_policy(languages=["en", "zh-CN"])
+    queued("en", translation_group="pair", language="en")
+    cites = [{"url": "https://example.org/"}]
+    [zh] = queued("zh", translation_group="pair", language="zh-CN", references=cites)
+    pass_at("05T09:00")
+    assert all(map(picking.obstacle, picking.entries()))
+    return zh
+
+
+def test_mending_one_translation_gives_its_group_another_try(failed_pair, pass_at):
+    saved = lifecycle.save(SYSTEM, **seen(failed_pair), fields={"references": []})
+    lifecycle.approve(SYSTEM, **seen(saved))
+    pass_at("06T09:00")
+    assert sorted(public_slugs()) == ["en", "zh"]
+
+
+def test_a_failure_as_a_group_is_forgotten_with_the_required_languages(failed_pair, pass_at):
+    daily_policy(start_date=date(2027, 1, 6))
+    pass_at("06T09:00")
+    assert sorted(public_slugs()) == ["en", "zh"]
