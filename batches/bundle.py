@@ -16,13 +16,13 @@ from dataclasses import dataclass
 from datetime import time
 from functools import cached_property
 from pathlib import Path
-from zoneinfo import available_timezones
 
 from django.utils.translation import gettext as _
 from pydantic import TypeAdapter, ValidationError
 
 from batches import progress, signing
 from batches.manifest import FORMAT, Entry, Manifest
+from batches.slot_times import zone_names
 from batches.sources import list_posts
 from batches.sources.tree import BadFile, Tree
 from blog import assets, storage, validation
@@ -139,7 +139,7 @@ def _faults(manifest: Manifest) -> Iterator[tuple[str, str]]:
     # A colon would let an import pose as a day of the queue, or as an editor's own plan.
     if not re.fullmatch(r"\w[-.\w]{0,99}", manifest.id):
         yield wrong("id", manifest.id)
-    if manifest.timezone not in available_timezones() - {"localtime"}:
+    if manifest.timezone not in zone_names():
         yield wrong("timezone", manifest.timezone)
     yield from (wrong("times", text) for text in manifest.times if not _is_wall_time(text))
     if manifest.rules.edition < 1:

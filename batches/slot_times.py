@@ -2,10 +2,17 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
 from itertools import count
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 EVERY_DAY = frozenset(range(7))
+
+
+@cache
+def zone_names() -> frozenset[str]:
+    """The zones that mean the same on every machine: "localtime" is the host's own."""
+    return frozenset(available_timezones() - {"localtime"})
 
 
 def instant(day: date, wall: time, zone: ZoneInfo) -> datetime:

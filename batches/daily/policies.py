@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
@@ -81,7 +81,7 @@ def set_policy(
 
 
 def _problems(policy: Policy, now: datetime) -> Iterator[Problem]:
-    if policy.timezone not in available_timezones():
+    if policy.timezone not in slot_times.zone_names():
         yield Problem("timezone", _("Expected a time zone such as Asia/Shanghai."))
     elif not 0 <= (policy.start_date - (first := earliest_start(policy.timezone, now))).days < 3660:
         message = _("This version can start from %(date)s, and within ten years.")

@@ -5,7 +5,7 @@ import posixpath
 import re
 from datetime import time
 from typing import Annotated, Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.utils.translation import gettext as _
@@ -20,6 +20,7 @@ from pydantic import (
     field_validator,
 )
 
+from batches.slot_times import zone_names
 from batches.sources import old_urls
 from batches.sources.tree import BadFile, Tree
 from blog.errors import Problem
@@ -132,8 +133,7 @@ class Config(BaseModel):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, text: str) -> str:
-        # "localtime" is whatever zone the host is in.
-        names = {name.lower(): name for name in available_timezones() - {"localtime"}}
+        names = {name.lower(): name for name in zone_names()}
         if not (name := names.get(text.strip().lower().replace(" ", "_"))):
             message = _("expected a zone's name such as Asia/Shanghai, saw “%(text)s”")
             raise ValueError(message % {"text": text})

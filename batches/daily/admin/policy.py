@@ -4,7 +4,6 @@ import re
 import unicodedata
 from datetime import time, timedelta
 from typing import Any
-from zoneinfo import available_timezones
 
 from django import forms
 from django.conf import settings
@@ -18,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from batches.daily import policies
 from batches.daily.days import MAX_LEAD
 from batches.daily.models import Policy
+from batches.slot_times import zone_names
 from blog import clock
 from blog.actors import Actor, Right
 from blog.desk import refusals
@@ -34,7 +34,7 @@ class PolicyForm(forms.Form):
     )
     timezone = forms.ChoiceField(
         label=_("Time zone"),
-        choices=lambda: [(name, name) for name in sorted(available_timezones())],
+        choices=lambda: [(name, name) for name in sorted(zone_names())],
     )
     per_time = forms.IntegerField(
         label=_("Articles per time"), min_value=1, max_value=policies.MAX_SEATS

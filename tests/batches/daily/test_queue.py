@@ -92,6 +92,7 @@ def test_an_article_takes_no_time_that_passed_before_it_was_queued():
     ("field", "wrong"),
     [
         ("timezone", {"timezone": "Mars/Olympus"}),
+        ("timezone", {"timezone": "localtime"}),
         ("start_date", {"start_date": date(2027, 1, 3)}),
         ("times", {"times": []}),
         ("weekdays", {"weekdays": [7]}),
