@@ -11,17 +11,23 @@ from django.utils.translation import gettext_lazy
 
 _EXAMPLE = gettext_lazy("Write it as 2027-03-14, or 2027-03-14 09:30 +08:00.")
 _CHINESE_DAY = re.compile(r"(\d{4}) ?年 ?(\d\d?) ?月 ?(\d\d?) ?[日号]")
+_CHINESE_WEEKDAY = re.compile(r"\(?(?:星期|周|週)[一二三四五六日天]\)?")
+_CHINESE_TIME = re.compile(r"(\d\d?) ?[时時点點] ?(?:(\d\d?) ?分? ?(?:(\d\d?) ?秒)?)?")
+_CHINESE_HALF = re.compile(
+    r"(?:(上午|早上|凌晨)|下午|晚上) ?(0?[1-9]|1[01])(:[\d:]+)|下午 ?(?=1[2-8]:)"
+)
 # dateutil reads GMT+8 as POSIX does, eight hours behind. People mean ahead.
 _NAME_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[-+]\d)")
-_NAME_AFTER_OFFSET = re.compile(r"(?<=[-+]\d{4}) [A-Z]{3,5}$")
+_NAME_AFTER_OFFSET = re.compile(r"(?<=[-+]\d{4}) (?:[A-Z]{3,5}|\([^()]*\))$")
 _DATE_IN_PATH = re.compile(r"(?:^|/)(\d{4})[-/_](\d\d?)[-/_](\d\d?)(?=$|[-/_. ])")
+_COMPACT_IN_PATH = re.compile(r"(?:^|/)(20\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(?=$|[-/_. ])")
 _DEFAULTS = datetime(2000, 1, 1), datetime(2004, 3, 2, 1)  # noqa: DTZ001
 
 
 def parse_date(typed: str, zone: ZoneInfo) -> datetime:
     """The moment, in `zone` unless it has an offset. Raises ValueError, with the cause."""
     text = _NAME_AFTER_OFFSET.sub("", unicodedata.normalize("NFKC", typed[:100]).strip())
-    text = _NAME_BEFORE_OFFSET.sub(" ", _CHINESE_DAY.sub(r"\1-\2-\3 ", text))
+    text = _NAME_BEFORE_OFFSET.sub(" ", _from_chinese(text))
     year_first = bool(re.match(r"\d{4}", text))
     try:
         # What differs between two readings with other defaults was not in the text.
@@ -60,8 +66,17 @@ def parse_date(typed: str, zone: ZoneInfo) -> datetime:
 
 def day_in(path: str) -> str:
     """The day that a file's path or an old address names, or nothing."""
-    days = _DATE_IN_PATH.findall(path)
+    days = _DATE_IN_PATH.findall(path) or _COMPACT_IN_PATH.findall(path)
     return "{}-{:0>2}-{:0>2}".format(*days[-1]) if days else ""
+
+
+def _from_chinese(text: str) -> str:
+    """Twelve o'clock in the morning or at night is left unread: people differ on its day."""
+    text = _CHINESE_WEEKDAY.sub(" ", _CHINESE_DAY.sub(r"\1-\2-\3 ", text))
+    text = _CHINESE_TIME.sub(lambda time: "{}:{:0>2}:{:0>2} ".format(*time.groups("0")), text)
+    return _CHINESE_HALF.sub(
+        lambda half: f" {half[2]}{half[3]} {'am' if half[1] else 'pm'}" if half[2] else " ", text
+    )
 
 
 class _NamedZone(Exception):

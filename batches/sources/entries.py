@@ -21,6 +21,8 @@ from blog.frontmatter.source import Source
 from blog.validation import language_tag
 
 _DATE_PREFIX = re.compile(r"^\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
+# Go's zero time, which Hugo's editors and exporters write for a date that was never set.
+_NO_DATE = "0001-01-01"
 _LANGUAGE_SUFFIX = re.compile(r"\.((?:en|zh)(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
 
 
@@ -120,7 +122,8 @@ def _read_dates(entry: Entry, own_addresses: list[str], config: Config) -> None:
             fields.open_table("date")
             key = "created"
         try:
-            text = fields.text(key).strip() or fallback
+            text = fields.text(key).strip()
+            text = fallback if not text or text.startswith(_NO_DATE) else text
             return parse_date(text, config.zone) if text else None
         except ValueError as error:
             fields.report(key, str(error))
@@ -133,9 +136,10 @@ def _read_dates(entry: Entry, own_addresses: list[str], config: Config) -> None:
     named = (
         "" if fields.exact else next(filter(None, map(day_in, [*own_addresses, entry.file])), "")
     )
-    if not (fields.peek(key) or named or config.times or entry.draft):
-        fields.report("date", _("a date is required, because batch.toml has no `times`."))
+    reported = len(fields.problems)
     entry.date = moment(key, named)
+    if not (entry.date or fields.problems[reported:] or config.times or entry.draft):
+        fields.report("date", _("a date is required, because batch.toml has no `times`."))
     entry.modified = moment(
         fields.first("modified", "lastmod", "updated", "last_modified_at", "updated_date")
     )

@@ -17,6 +17,8 @@ def slugs(folder):
         ("2020-03-04-a.md", "date: 2021-01-01\nslug: /Given/", "given", "2021-01-01"),
         ("2020-03-04-发布排期/index.mdx", "", "发布排期", "2020-03-04"),
         ("2020/3/4/a.MD", "", "a", "2020-03-04"),
+        ("20200304-a.md", "", "20200304-a", "2020-03-04"),
+        ("2020-03-04-a.md", "date: 0001-01-01\nlastmod: 0001-01-01T00:00:00Z", "a", "2020-03-04"),
         ("a@6.md", "path: 2016/04/19/MIR", "mir", "2016-04-19"),
         ("！！！.md", "pubDate: Jul 08 2022", "the-title", "2022-07-08"),
         ("a.md", "date: {created: 2020-03-04}", "a", "2020-03-04"),
@@ -35,6 +37,8 @@ def test_a_date_is_required_only_where_it_is_the_slot(read):
         "a.md: date: line 1: a date is required, because batch.toml has no `times`."
     ]
     assert errors(read(files, "times = ['09:30']")) == []
+    [unset] = errors(read({"a.md": "---\ntitle: A\ndate: 0001-01-01\n---\nText"}))
+    assert "a date is required" in unset
 
 
 def test_an_ambiguous_date_names_file_line_and_cause(read):
