@@ -28,6 +28,7 @@ from batches.sources.tree import BadFile, Tree
 from blog import assets, storage, validation
 from blog.content import FILE_NAME, Content, canonical_json
 from blog.errors import Invalid, Problem
+from blog.models import Kind
 
 SEALED = ".sealed"
 MANIFEST = f"{SEALED}/manifest.json"
@@ -149,8 +150,6 @@ def _faults(manifest: Manifest) -> Iterator[tuple[str, str]]:
 
     hashes = set(manifest.inputs.values())
     for entry in manifest.articles:
-        if not (entry.date or entry.draft or manifest.times):
-            yield "date", _("“%(slug)s” has none.") % {"slug": entry.slug}
         for moment in filter(None, (entry.date, entry.modified, entry.expires)):
             if moment.tzinfo is None or not 1900 <= moment.year <= 9000:
                 yield wrong("date", moment)
@@ -201,4 +200,7 @@ def _read_content(tree: Tree, entry: Entry, manifest: Manifest) -> Content:
         raise Invalid(Problem("fingerprint", message % {"slug": entry.slug}, file=entry.file))
     if problems := validation.validate(content):
         raise Invalid(*(Problem(p.field, p.message, file=entry.file) for p in problems))
+    if not (entry.date or entry.draft or manifest.times or content.kind == Kind.PAGE):
+        message = _("“%(slug)s” has none.") % {"slug": entry.slug}
+        raise Invalid(Problem("date", message, file=MANIFEST))
     return content

@@ -30,14 +30,18 @@ def require_plan(expected: str | None, seen: str) -> None:
 def times_of(manifest: Manifest, deployed_at: datetime) -> list[datetime | None]:
     """Each entry's slot, in order. A group shares one, and a draft takes none."""
     walls = [time.fromisoformat(text) for text in manifest.times]
-    rhythm = slot_times.from_next_day(deployed_at, walls, ZoneInfo(manifest.timezone))
+    zone = ZoneInfo(manifest.timezone)
+    rhythm = slot_times.from_next_day(deployed_at, walls, zone)
+    # For pages, which few generators date. A whole day lets a dry run's plan be the real one's.
+    undated = slot_times.instant(slot_times.day_of(deployed_at, zone), time(), zone)
     units = [entry.group or place for place, entry in enumerate(manifest.articles)]
     slots: dict[str | int, datetime] = {}
     for unit, entry in zip(units, manifest.articles, strict=True):
         if entry.draft:
             continue
-        if not walls and entry.date:
-            slots[unit] = max(entry.date, slots.get(unit, entry.date)).astimezone(UTC)
+        if not walls:
+            own = entry.date or undated
+            slots[unit] = max(own, slots.get(unit, own)).astimezone(UTC)
         elif unit not in slots:
             slots[unit] = next(rhythm)
     return [None if e.draft else slots[u] for u, e in zip(units, manifest.articles, strict=True)]

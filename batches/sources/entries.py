@@ -18,6 +18,7 @@ from blog import addresses
 from blog.content import Content
 from blog.frontmatter import Document, Fields, read_content
 from blog.frontmatter.source import Source
+from blog.models import Kind
 from blog.validation import language_tag
 
 _DATE_PREFIX = re.compile(r"^\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
@@ -138,7 +139,8 @@ def _read_dates(entry: Entry, own_addresses: list[str], config: Config) -> None:
     )
     reported = len(fields.problems)
     entry.date = moment(key, named)
-    if not (entry.date or fields.problems[reported:] or config.times or entry.draft):
+    needs_one = not (config.times or entry.draft or entry.content.kind == Kind.PAGE)
+    if needs_one and not (entry.date or fields.problems[reported:]):
         fields.report("date", _("a date is required, because batch.toml has no `times`."))
     entry.modified = moment(
         fields.first("modified", "lastmod", "updated", "last_modified_at", "updated_date")

@@ -197,3 +197,10 @@ def test_an_import_makes_as_many_queries_for_twenty_posts_as_for_two(tmp_path):
             load(seal(folder))
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_a_page_without_a_date_is_due_from_the_day_of_deployment(tmp_path):
+    folder = write_batch(tmp_path / "b", 0, 'timezone = "Asia/Shanghai"')
+    write_post(folder, "about", layout="page")
+    load(seal(folder), "--deployed-at", "2027-01-02T07:00+08:00")
+    assert slots() == {"about": "01-01 16:00Z"}
