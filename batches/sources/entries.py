@@ -24,6 +24,7 @@ from blog.validation import language_tag
 _DATE_PREFIX = re.compile(r"^\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
 # Go's zero time, which Hugo's editors and exporters write for a date that was never set.
 _NO_DATE = "0001-01-01"
+_UNSEEN = ("draft", "private", "pending", "hidden", "members", "paid")
 _LANGUAGE_SUFFIX = re.compile(r"\.((?:en|zh)(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
 
 
@@ -63,7 +64,8 @@ def read_entry(file: str, folder: str, document: Document, config: Config) -> En
     content = read_content(fields)
     place, language = _place(PurePosixPath(file), folder)
     language = language or config.folders.get(folder, settings.SITE_LANGUAGE)
-    unpublished = fields.is_flag("published") and not fields.flag("published")
+    unpublished = [fields.is_flag(key) and not fields.flag(key) for key in ("published", "publish")]
+    drafts = [fields.flag("draft"), fields.flag("is_draft"), *unpublished]
     entry = Entry(
         file=file,
         folder=folder,
@@ -72,7 +74,7 @@ def read_entry(file: str, folder: str, document: Document, config: Config) -> En
         source=Source(document.body, document.body_line),
         content=dataclasses.replace(content, language=language_tag(content.language or language)),
         slug_is_given=bool(content.slug.strip()),
-        draft=any([fields.flag("draft"), unpublished, _marked_private(fields, file)]),
+        draft=any([*drafts, _marked_private(fields, file, place)]),
         id=_id(fields),
     )
     if not fields.exact:
@@ -92,16 +94,23 @@ def _place(path: PurePosixPath, folder: str) -> tuple[PurePosixPath, str]:
     return parent if is_bundle else parent / stem, suffix[1] if suffix else ""
 
 
-def _marked_private(fields: Fields, file: str) -> bool:
+def _marked_private(fields: Fields, file: str, place: PurePosixPath) -> bool:
     """Whether the old site kept it from readers in some other way than `draft`."""
-    marks = [key for key in ("private", "hidden", "unlisted") if fields.flag(key)]
+    marks = [key for key in ("private", "hidden", "unlisted", "headless") if fields.flag(key)]
+    # To MkDocs, `hide` is a list of the parts of a page.
+    marks += ["hide"] if fields.is_flag("hide") and fields.flag("hide") else []
     marks += ["password"] if fields.value("password") else []
-    if str(fields.peek("status")).lower() in ("draft", "private", "pending", "hidden"):
-        marks.append("status")
+    marks += [key for key in ("status", "visibility") if str(fields.peek(key)).lower() in _UNSEEN]
     for key in marks:
         fields.value(key)
         fields.report(key, _("this kept the post from readers, so it stays a draft."), warning=True)
-    return bool(marks) or "_drafts" in PurePosixPath(file).parts
+    if "_drafts" in PurePosixPath(file).parts:
+        return True
+    if place.name.startswith("_") and not fields.exact:
+        message = _("generators leave out a name that begins with _, so it stays a draft.")
+        fields.report("file", message, warning=True)
+        return True
+    return bool(marks)
 
 
 def _id(fields: Fields) -> UUID | None:

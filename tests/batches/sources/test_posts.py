@@ -185,3 +185,21 @@ def test_progress_counts_up_to_the_number_of_posts(read):
     )
     assert calls == sorted(calls)
     assert calls[-1] == (2, 2)
+
+
+@pytest.mark.parametrize(
+    ("file", "matter", "draft"),
+    [
+        *[("a.md", f"{key}: true", True) for key in ("hide", "headless", "isDraft")],
+        ("a.md", "publish: false", True),
+        ("a.md", "visibility: members", True),
+        ("_a.md", "", True),
+        ("_a/index.md", "", True),
+        ("a.md", "hide: [toc]\npublish: true\nvisibility: public", False),
+        ("_posts/a.md", "", False),
+        ("_a.md", "presstime: 1", False),
+    ],
+)
+def test_what_the_old_site_did_not_show_stays_a_draft(read, file, matter, draft):
+    folder = read({file: post(matter)})
+    assert (folder.posts[0].draft, errors(folder)) == (draft, [])
