@@ -2,6 +2,8 @@
 
 import dataclasses
 import re
+from collections import Counter
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import PurePosixPath
@@ -9,6 +11,7 @@ from urllib.parse import unquote
 from uuid import UUID
 
 from django.conf import settings
+from django.conf.locale import LANG_INFO
 from django.utils.translation import gettext as _
 
 from batches.sources import old_urls, opening
@@ -25,7 +28,8 @@ _DATE_PREFIX = re.compile(r"^\d{4}[-_]\d\d?[-_]\d\d?[-_ ]+(?=.)")
 # Go's zero time, which Hugo's editors and exporters write for a date that was never set.
 _NO_DATE = "0001-01-01"
 _UNSEEN = ("draft", "private", "pending", "hidden", "members", "paid")
-_LANGUAGE_SUFFIX = re.compile(r"\.((?:en|zh)(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
+_LANGUAGES = {code[:2] for code in LANG_INFO if code[2:3] in ("", "-")}
+_LANGUAGE_SUFFIX = re.compile(r"\.(([a-z]{2})(?:[-_][a-z]{2,4})?)$", re.IGNORECASE)
 
 
 @dataclass(kw_only=True)
@@ -59,10 +63,20 @@ def without_date(name: str) -> str:
     return _DATE_PREFIX.sub("", name)
 
 
-def read_entry(file: str, folder: str, document: Document, config: Config) -> Entry:
+def translated(files: Iterable[str]) -> set[PurePosixPath]:
+    """The paths, without suffix or language, that several of these files share."""
+    paths = (PurePosixPath(file) for file in files)
+    counts = Counter(path.parent / _split_language(path.stem)[0] for path in paths)
+    return {path for path, count in counts.items() if count > 1}
+
+
+def read_entry(
+    file: str, folder: str, document: Document, config: Config, shared: Container[PurePosixPath]
+) -> Entry:
+    """`shared` is what `translated` gives for the whole batch."""
     fields = Fields(document)
     content = read_content(fields)
-    place, language = _place(PurePosixPath(file), folder)
+    place, language = _place(PurePosixPath(file), folder, shared)
     language = language or config.folders.get(folder, settings.SITE_LANGUAGE)
     unpublished = [fields.is_flag(key) and not fields.flag(key) for key in ("published", "publish")]
     drafts = [fields.flag("draft"), fields.flag("is_draft"), *unpublished]
@@ -86,12 +100,25 @@ def read_entry(file: str, folder: str, document: Document, config: Config) -> En
     return entry
 
 
-def _place(path: PurePosixPath, folder: str) -> tuple[PurePosixPath, str]:
-    suffix = _LANGUAGE_SUFFIX.search(path.stem)
-    stem = path.stem[: suffix.start()] if suffix else path.stem
+def _split_language(stem: str) -> tuple[str, str]:
+    suffix = _LANGUAGE_SUFFIX.search(stem)
+    if suffix and suffix[2].lower() in _LANGUAGES:
+        return stem[: suffix.start()], suffix[1]
+    return stem, ""
+
+
+def _place(
+    path: PurePosixPath, folder: str, shared: Container[PurePosixPath]
+) -> tuple[PurePosixPath, str]:
+    stem, language = _split_language(path.stem)
+    # Other endings need more evidence: socket.io.md is not written in Ido.
+    if not (
+        language[:2].lower() in ("en", "zh") or stem == "index" or path.parent / stem in shared
+    ):
+        stem, language = path.stem, ""
     parent = path.relative_to(folder).parent
     is_bundle = stem.lower() == "index" and parent.name
-    return parent if is_bundle else parent / stem, suffix[1] if suffix else ""
+    return parent if is_bundle else parent / stem, language
 
 
 def _marked_private(fields: Fields, file: str, place: PurePosixPath) -> bool:

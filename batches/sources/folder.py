@@ -13,7 +13,7 @@ from batches.sources import naming
 from batches.sources.attachments import Attachments
 from batches.sources.body import Converter
 from batches.sources.config import Config, read_config
-from batches.sources.entries import Entry, read_entry
+from batches.sources.entries import Entry, read_entry, translated
 from batches.sources.tree import BadFile, Listing, Tree
 from blog import frontmatter
 from blog.content import Content
@@ -114,11 +114,11 @@ def read_folder(path: Path, *, progress: Callable[[int, int], object] | None = N
 def _read_entries(
     tree: Tree, listing: Listing, config: Config, advance: Callable[[int], None]
 ) -> list[Entry]:
-    entries = []
+    entries, shared = [], translated(listing.posts)
     for done, (file, folder) in enumerate(listing.posts.items(), 1):
         try:
             document = frontmatter.parse(tree.read(file, frontmatter.MAX_FILE_BYTES))
-            entries.append(read_entry(file, folder, document, config))
+            entries.append(read_entry(file, folder, document, config, shared))
         except (BadFile, frontmatter.Unreadable) as error:
             listing.problems.append(Problem("file", str(error), file=file))
             listing.skip(file, str(error))

@@ -203,3 +203,17 @@ def test_progress_counts_up_to_the_number_of_posts(read):
 def test_what_the_old_site_did_not_show_stays_a_draft(read, file, matter, draft):
     folder = read({file: post(matter)})
     assert (folder.posts[0].draft, errors(folder)) == (draft, [])
+
+
+def test_any_language_may_end_a_name_where_the_file_is_a_translation(read):
+    names = ["a.md", "a.fr.md", "b/index.ja.md", "socket.io.md", "node.md", "node.js.md"]
+    folder = read(dict.fromkeys(names, post()))
+    found = {
+        p.content.slug: (p.content.language, p.content.translation_group) for p in folder.posts
+    }
+    assert found == {
+        "a": ("en", "a"),
+        "a-fr": ("fr", "a"),
+        "b": ("ja", ""),
+        **dict.fromkeys(["socket-io", "node", "node-js"], ("en", "")),
+    }
