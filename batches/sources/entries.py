@@ -207,8 +207,9 @@ def _old_addresses(entry: Entry, own_addresses: list[str], config: Config) -> li
     for address in own_addresses or filter(None, [pattern]):
         try:
             found.append(old_urls.fill(address, _placeholders(entry)))
-        except KeyError as name:
+        except KeyError as error:
             if not entry.draft:
+                name = error.args[0]
                 message = _("the old address %(address)s is left out: the post has no %(name)s.")
                 entry.fields.report(
                     "aliases", message % {"address": address, "name": name}, warning=True
@@ -223,6 +224,13 @@ def _old_addresses(entry: Entry, own_addresses: list[str], config: Config) -> li
     return kept
 
 
+def _categories(fields: Fields) -> list[str]:
+    """As Jekyll reads them: one string under `categories` is split at spaces."""
+    names = fields.texts("category", "categories")
+    is_one_string = not fields.peek("category") and isinstance(fields.peek("categories"), str)
+    return " ".join(names).split() if is_one_string else names
+
+
 def _placeholders(entry: Entry) -> dict[str, str]:
     content = entry.content
     slug = str(entry.fields.peek("slug")).strip("/ ") or entry.name
@@ -233,7 +241,9 @@ def _placeholders(entry: Entry) -> dict[str, str]:
         "path": str(entry.place),
         "heading": "-".join(re.sub(r"[^-.\w\s]", "", content.title).lower().split()),
         "category": addresses.slug_from(content.category),
+        "categories": "/".join(dict.fromkeys(name.lower() for name in _categories(entry.fields))),
         "language": content.language.lower(),
+        "output_ext": ".html",
     }
     if day := entry.date:
         values |= {"year": f"{day:%Y}", "month": f"{day:%m}", "day": f"{day:%d}"}

@@ -6,9 +6,13 @@ from collections.abc import Mapping
 from django.utils.translation import gettext as _
 
 _DATE_PARTS = ("year", "month", "day", "i_month", "i_day")
-PLACEHOLDERS = (*_DATE_PARTS, "slug", "title", "name", "path", "heading", "category", "language")
+PLACEHOLDERS = (
+    *_DATE_PARTS,
+    *("slug", "title", "name", "path", "heading"),
+    *("category", "categories", "language", "output_ext"),
+)
 
-_PLACEHOLDER = re.compile(r":(i_month|i_day|[a-z]+)|\{(\w*)\}")
+_PLACEHOLDER = re.compile(r":(i_month|i_day|output_ext|[a-z]+)|\{(\w*)\}")
 
 
 def checked(pattern: str) -> str:

@@ -217,3 +217,16 @@ def test_any_language_may_end_a_name_where_the_file_is_a_translation(read):
         "b": ("ja", ""),
         **dict.fromkeys(["socket-io", "node", "node-js"], ("en", "")),
     }
+
+
+@pytest.mark.parametrize(
+    ("matter", "address"),
+    [
+        ("categories: jekyll update", "/jekyll/update/2027/01/02/a.html"),
+        ("categories: [Go, 随笔]", "/go/随笔/2027/01/02/a.html"),
+        ("", "/2027/01/02/a.html"),
+    ],
+)
+def test_the_default_permalink_of_jekyll_is_an_old_url(read, matter, address):
+    pattern = "old_url = '/:categories/:year/:month/:day/:title:output_ext'"
+    assert content(read({"a.md": post(matter)}, pattern)).aliases == (address,)
