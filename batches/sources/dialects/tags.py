@@ -17,6 +17,11 @@ from blog.rendering.markdown import to_html
 
 _BOXES = {"admonition", "alert", "callout", "hint", "notice", "details", "blockquote", *KINDS}
 _RAW = re.compile(r"\{%-? *(?:end)?raw *-?%\}\n?")
+_ESCAPED = re.compile(
+    r"(?P<open>\{\{[<%])/\*(?P<tag>(?:(?!\{\{).)*?)\*/(?P<close>[>%]\}\})"
+    r"|\{%-? *raw *-?%\}(?=(?:(?!\{%-? *raw|```).)*?\{%-? *endraw)",
+    re.DOTALL,
+)
 _VARIABLE = re.compile(r"""(?:"([^"]*+)"|'([^']*+)'|([a-z_][\w.-]*+))\s*+(\|.*)?""", re.DOTALL)
 _ADDRESS_FILTER = re.compile(r"(?:relative|absolute)_url|url|prepend: *site\.(?:base)?url")
 _EMBEDS = {
@@ -43,6 +48,23 @@ def convert(page: Page) -> None:
         if (not edits or tag.start >= edits[-1].end) and (edit := _edit(page, tag)):
             edits.append(edit)
     page.source.apply(edits)
+    _escapes_in_code(page)
+
+
+def _escapes_in_code(page: Page) -> None:
+    """Hugo and Jekyll read tags in code too, so authors escape those that they want to show."""
+    source = page.source
+    matches = list(_ESCAPED.finditer(source.text))
+    hidden = source.in_code([match.start() for match in matches])
+    edits = []
+    for match in (match for match in matches if match.start() in hidden):
+        if match["open"]:
+            edits.append(Edit(*match.span(), match.expand(r"\g<open>\g<tag>\g<close>")))
+        else:
+            # Hexo shows it, and Jekyll does not.
+            message = _("%(tag)s is in code, where readers see it. Remove it if they should not.")
+            page.warn(match.start(), message % {"tag": "{% raw %}"})
+    source.apply(edits)
 
 
 def _opens(tag: Tag) -> bool:

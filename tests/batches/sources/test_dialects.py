@@ -41,6 +41,7 @@ def converted(text):
         ("Use {{< highlight go >}}x{{< /highlight >}}.", "Use ` x `."),
         ("{% raw %}\n{{ site.x }} {% if %}\n{% endraw %}", "{{ site.x }} {% if %}"),
         ("{{</* figure */>}}", "{{< figure >}}"),
+        ("```\n{{</* a */>}}\n```\n`{{%/* /b */%}}`", "```\n{{< a >}}\n```\n`{{% /b %}}`"),
         ('{% asset_img "a b.png" A cat %}', "![A cat](a%20b.png)"),
         (
             "{% img left /a.png 300 200 'T' 'A cat' %}",
@@ -116,6 +117,7 @@ def test_code_and_prose_stay_as_they_are(text):
         ),
         ("{% comment %}\nSecret `\n{% endcomment %}\nB`", "B`", "with all that it encloses"),
         ("{% highlight x %}\nB", "B", "{% highlight x %} is not understood"),
+        ("`{% raw %}{{ a }}{% endraw %}`", "`{% raw %}{{ a }}{% endraw %}`", "readers see it"),
         ("{{ user.name }}", "{{ user.name }}", "stays as text"),
         ("[a]({{ site.repo }}/b)", "[a](/b)", 'set "site.repo" under [variables]'),
         ("[a]({% post_url 2020-01-02-Gone %})", "[a](/posts/gone/)", "is not in this batch"),
