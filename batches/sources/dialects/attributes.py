@@ -16,6 +16,11 @@ _CONTENTS = re.compile(
     r"^(?:(?:[*-]|1\.) [^\n]*+\n *+\{: ?toc ?\}|\[\[?toc\]\]?)[ \t]*+$",
     re.MULTILINE | re.IGNORECASE,
 )
+# As HackMD and CSDN write a size.
+_SIZED = re.compile(
+    r'!\[(?P<alt>[^\[\]\n]*+)\]\((?P<src>[^\s()]++)(?: "(?P<title>[^"\n]*+)")?'
+    r" =(?P<width>\d*+)x(?P<height>\d*+)\)"
+)
 _LINE_END = re.compile(r"[ \t#]*+(?:\n|\Z)")
 
 
@@ -25,6 +30,7 @@ def convert(page: Page) -> None:
     for match in contents:
         page.warn(match.start(), _("the table of contents is removed: the page makes its own."))
     source.apply(page.removal(*match.span()) for match in contents)
+    source.apply(Edit(*m.span(), html_tag("img", **m.groupdict(""))) for m in source.find(_SIZED))
     source.apply(filter(None, (_edit(page, match) for match in source.find(_ATTACHED))))
 
 
