@@ -124,7 +124,7 @@ def read_content(fields: Fields) -> Content:
         fields.open_table(cover, prefix="cover")
         cover = fields.first("cover", "cover_image", "cover_src", "cover_path", "cover_url")
     category, *more = _category(fields) or [""]
-    plain = str if fields.exact else _without_markup
+    plain = str if fields.exact else _prose
     return Content(
         kind=fields.text("kind").strip().lower() or _kind(fields),
         slug=fields.text("slug"),
@@ -132,7 +132,7 @@ def read_content(fields: Fields) -> Content:
         translation_group=fields.text("translation_group", "translation_key"),
         title=fields.text("title"),
         summary=plain(fields.text("summary", "description", "excerpt")),
-        byline=", ".join(map(plain, _authors(fields))),
+        byline=", ".join(filter(None, map(plain, _authors(fields)))),
         body=fields.document.body,
         category=category,
         tags=(*_tags(fields), *more),
@@ -209,7 +209,11 @@ def _references(fields: Fields) -> Iterator[Reference]:
         yield Reference(title, url)
 
 
-def _without_markup(text: str) -> str:
+def _prose(text: str) -> str:
+    """The text without its markup."""
+    # Themes take `excerpt: false` and `author: true` as switches.
+    if text in ("true", "false"):
+        return ""
     text = _MARKDOWN_LINK.sub(r"\1", text)
     # Only a closing tag shows that this is HTML: `Vec<T>` and `Ann <ann@example.org>` are text.
     if _MARKUP.search(text):

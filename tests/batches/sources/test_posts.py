@@ -230,3 +230,8 @@ def test_any_language_may_end_a_name_where_the_file_is_a_translation(read):
 def test_the_default_permalink_of_jekyll_is_an_old_url(read, matter, address):
     pattern = "old_url = '/:categories/:year/:month/:day/:title:output_ext'"
     assert content(read({"a.md": post(matter)}, pattern)).aliases == (address,)
+
+
+def test_a_switch_of_the_old_theme_is_no_summary_or_author(read):
+    found = content(read({"a.md": post("excerpt: false\nauthor: true")}))
+    assert (found.summary, found.byline) == ("", "")
