@@ -16,7 +16,10 @@ MAX_FOLDER_DEPTH = 20
 POST_SUFFIXES = (".md", ".markdown", ".mdx", ".mdown", ".mkd")
 
 _OTHER_MARKUP = (".html", ".htm", ".rst", ".adoc", ".org", ".textile", ".ipynb", ".docx")
-_NOT_A_POST = re.compile(r"README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|SOURCE|(?i:readme|_index)")
+_NOT_A_POST = re.compile(
+    r"(?:README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|SOURCE|(?i:readme|_index))"
+    r"(?:\.[A-Za-z]{2,3}(?:[-_]\w+)?)?"
+)
 _NOT_ENTERED = ("node_modules", "__MACOSX")
 
 
@@ -139,8 +142,10 @@ class Tree:
             looks_like_one = suffix in _OTHER_MARKUP or name.lower().endswith(".md.txt")
             if name != "batch.toml":
                 listing.skip(name, _("not a Markdown file"), warn=looks_like_one)
-        elif _NOT_A_POST.fullmatch(path.name.partition(".")[0]):
-            listing.skip(name, _("it describes the folder, and is no post"))
+        elif _NOT_A_POST.fullmatch(path.stem):
+            # To VuePress and docsify, a README in a folder of its own is that folder's post.
+            may_be_one = str(path.parent) != top and not path.name.lower().startswith("_index")
+            listing.skip(name, _("it describes the folder, and is no post"), warn=may_be_one)
         else:
             listing.posts[name] = top
 

@@ -235,3 +235,10 @@ def test_the_default_permalink_of_jekyll_is_an_old_url(read, matter, address):
 def test_a_switch_of_the_old_theme_is_no_summary_or_author(read):
     found = content(read({"a.md": post("excerpt: false\nauthor: true")}))
     assert (found.summary, found.byline) == ("", "")
+
+
+def test_no_post_is_lost_to_its_name_without_a_word(read):
+    names = ["README.zh-CN.md", "a/_index.en.md", "a/README.md", "readme.driven.design.md"]
+    folder = read(dict.fromkeys(names, post()))
+    assert slugs(folder) == ["readme-driven-design"]
+    assert [warning.partition(":")[0] for warning in warnings(folder)] == ["a/README.md"]
