@@ -73,6 +73,7 @@ class Bundle:
 def open_bundle(folder: Path) -> Bundle:
     """Verify the signature and re-hash every file. Raises Invalid with all that differs."""
     tree = Tree(folder)
+    tree.require_root()
     if not (tree.root / MANIFEST).exists():
         message = _("%(folder)s is not sealed. Run seal_batch on it first.")
         raise Invalid(Problem("manifest", message % {"folder": tree.root}, file=MANIFEST))

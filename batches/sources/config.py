@@ -165,6 +165,7 @@ class Config(BaseModel):
 def read_config(tree: Tree) -> tuple[Config | None, list[Problem]]:
     """The settings that are right, and the problems of the rest. None: no posts can be found."""
     try:
+        tree.require_root()
         if not tree.resolve(FILE).is_file():
             raise _absent(tree)
         text = decode(tree.read(FILE, MAX_FILE_BYTES))

@@ -50,6 +50,10 @@ class Tree:
         self.hashes: dict[str, str] = {}
         self._spellings: dict[Path, dict[str, list[str]]] = {}
 
+    def require_root(self) -> None:
+        if not os.path.isdir(self.root):  # noqa: PTH112
+            raise BadFile(_("there is no folder %(root)s.") % {"root": self.root})
+
     def resolve(self, name: str) -> Path:
         try:
             path = Path(os.path.realpath(self.root / name))

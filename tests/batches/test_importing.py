@@ -204,3 +204,10 @@ def test_a_page_without_a_date_is_due_from_the_day_of_deployment(tmp_path):
     write_post(folder, "about", layout="page")
     load(seal(folder), "--deployed-at", "2027-01-02T07:00+08:00")
     assert slots() == {"about": "01-01 16:00Z"}
+
+
+@pytest.mark.parametrize("command", ["seal_batch", "import_batch"])
+def test_a_mistyped_folder_is_called_that(command, tmp_path):
+    ran = manage(command, tmp_path / "sprnig", "--json")
+    assert ran.code == 3
+    assert ran.json["errors"][0]["message"] == f"there is no folder {tmp_path / 'sprnig'}."

@@ -79,10 +79,9 @@ def test_faults_of_the_settings_and_of_the_posts_come_together(read):
     ]
 
 
-@pytest.mark.parametrize("name", ["", "absent"])
-def test_a_folder_without_one_is_named_by_its_resolved_path(tmp_path, name):
-    [error] = errors(read_folder(tmp_path / "x" / ".." / name))
-    assert f"there is none in {tmp_path / name}." in error
+def test_a_folder_without_one_is_named_by_its_resolved_path(tmp_path):
+    [error] = errors(read_folder(tmp_path / "x" / ".."))
+    assert f"there is none in {tmp_path}." in error
 
 
 @pytest.mark.parametrize("name", ["batch.toml.txt", "batch.toml.toml"])
