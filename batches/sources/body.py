@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 
-from batches.sources import dialects, opening
+from batches.sources import dialects
 from batches.sources.attachments import Attachments
 from batches.sources.config import Config
 from batches.sources.directory import Directory
@@ -15,6 +15,7 @@ from batches.sources.tree import POST_SUFFIXES, BadFile
 from blog import addresses
 from blog.content import FILE_NAME
 from blog.errors import Problem
+from blog.frontmatter import opening
 from blog.frontmatter.document import on_line
 from blog.frontmatter.links import Link, retarget
 from blog.validation import MAX_LENGTH

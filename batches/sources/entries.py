@@ -14,12 +14,12 @@ from django.conf import settings
 from django.conf.locale import LANG_INFO
 from django.utils.translation import gettext as _
 
-from batches.sources import old_urls, opening
+from batches.sources import old_urls
 from batches.sources.config import Config
 from batches.sources.dates import day_in, parse_date
 from blog import addresses
 from blog.content import Content
-from blog.frontmatter import Document, Fields, read_content
+from blog.frontmatter import Document, Fields, opening, read_content
 from blog.frontmatter.source import Source
 from blog.models import Kind
 from blog.validation import language_tag

@@ -54,8 +54,8 @@ def retarget(source: Source, change: Callable[[Link], str | None]) -> None:
     source.apply(Edit(link.start, link.end, new) for link, new in targets if new is not None)
 
 
-def rewrite(body: str, change: Callable[[Link], str | None], first_line: int = 1) -> str:
-    source = Source(body, first_line)
+def rewrite(body: str, change: Callable[[Link], str | None]) -> str:
+    source = Source(body)
     retarget(source, change)
     return source.text
 

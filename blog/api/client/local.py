@@ -14,7 +14,8 @@ from blog.api import schemas
 from blog.api.client.handoff import Digests
 from blog.content import FILE_NAME, digest
 from blog.errors import Invalid, Problem, errors_in
-from blog.frontmatter import links
+from blog.frontmatter import links, opening
+from blog.frontmatter.source import Source
 
 # Where pull puts an article's files, beside its Markdown file.
 MEDIA = "media"
@@ -69,8 +70,11 @@ def read(
     keys.report_unread()
 
     finder = _Finder(source.parent, folders, foreign_links)
-    body = links.rewrite(content.body, finder.retarget, document.body_line)
-    content = dataclasses.replace(content, body=body, cover=finder.cover(content.cover))
+    body = Source(content.body, document.body_line)
+    title = content.title.strip() or opening.take_title(body, "")
+    links.retarget(body, finder.retarget)
+    cover = finder.cover(content.cover)
+    content = dataclasses.replace(content, title=title, body=body.text, cover=cover)
     problems = [dataclasses.replace(p, file=source.name) for p in keys.problems + finder.problems]
     if errors := errors_in(problems):
         raise Invalid(*errors)

@@ -33,8 +33,8 @@ def test_links_are_found_in_every_form_and_never_in_code(body, found):
 
 def test_rewriting_changes_only_the_targets_that_are_asked_for():
     body = '![a](x.png "T") `![a](x.png)`\n[b](y)'
-    changed = rewrite(body, lambda link: f"/{link.line}" if link.embedded else None, first_line=7)
-    assert changed == '![a](/7 "T") `![a](x.png)`\n[b](y)'
+    changed = rewrite(body, lambda link: f"/{link.line}" if link.embedded else None)
+    assert changed == '![a](/1 "T") `![a](x.png)`\n[b](y)'
 
 
 def test_edited_text_remembers_the_lines_of_its_file():

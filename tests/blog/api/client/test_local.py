@@ -74,3 +74,8 @@ def test_a_missing_token_is_a_usage_error(monkeypatch):
     monkeypatch.delenv("PRESSTIME_TOKEN", raising=False)
     ran = manage("pull", "post", "--site", "https://blog.example")
     assert (ran.code, "PRESSTIME_TOKEN" in ran.err) == (2, True)
+
+
+def test_a_file_without_a_title_takes_its_first_heading(tmp_path):
+    fields = local.read(tmp_path / "p.md", "# 标题\r\n\r\nWords.".encode(), ()).fields
+    assert (fields["title"], fields["body"]) == ("标题", "Words.")
