@@ -95,6 +95,8 @@ def held(source: Path, site: str) -> Iterator[HandOff]:
     """The file's hand-off, or a blank one, while no other pull or push may work on that file."""
     if not source.parent.is_dir():
         raise Refused(f"There is no folder {source.parent}.")
+    if source.is_dir():
+        raise Refused(f"Expected a Markdown file, saw the folder {source}.")
     lock = FileLock(source.with_name(f".{source.name}.lock"))
     try:
         lock.acquire(blocking=False)

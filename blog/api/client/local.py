@@ -118,7 +118,8 @@ class _Finder:
             return None
         if link.target in self._foreign:
             if link.embedded:
-                cause = f"came from the site, and stays as it is. To upload it, write ./{path}."
+                own = f"./{path.lstrip('/')}"
+                cause = f"came from the site, and stays as it is. To upload it, write {own}."
                 self._report(link, cause, warning=True)
             return None
         try:

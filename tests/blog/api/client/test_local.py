@@ -79,3 +79,10 @@ def test_a_missing_token_is_a_usage_error(monkeypatch):
 def test_a_file_without_a_title_takes_its_first_heading(tmp_path):
     fields = local.read(tmp_path / "p.md", "# 标题\r\n\r\nWords.".encode(), ()).fields
     assert (fields["title"], fields["body"]) == ("标题", "Words.")
+
+
+@pytest.mark.parametrize("command", [("pull", "post", "--to"), ("push",)])
+def test_a_folder_is_refused_as_the_file(command, tmp_path, monkeypatch):
+    monkeypatch.setenv("PRESSTIME_TOKEN", "pt_unused")
+    ran = manage(*command, tmp_path, "--site", "https://blog.invalid")
+    assert (ran.code, ran.err) == (3, f"Expected a Markdown file, saw the folder {tmp_path}.\n")
