@@ -22,9 +22,9 @@ def due(until: datetime, plan: str | None = None) -> list[Slot]:
 
 
 def expired(now: datetime) -> QuerySet[Article]:
-    """Articles that are live or waiting, and whose expiry has come."""
+    """Articles that are live or waiting, and whose expiry has come, the earliest first."""
     at_stake = Q(status=Status.PUBLISHED) | Q(scheduled_at__isnull=False)
-    return Article.objects.filter(at_stake, expires_at__lte=now)
+    return Article.objects.filter(at_stake, expires_at__lte=now).order_by("expires_at", "slug")
 
 
 def units_of(slots: Iterable[Slot]) -> list[Unit]:

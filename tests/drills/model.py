@@ -201,8 +201,9 @@ class Site:
     # What the publisher does.
 
     def run_pass(self):
-        for post in self.posts:
-            if post.is_over(self.now) and (post.live or post.slot):
+        over = [post for post in self.posts if post.is_over(self.now)]
+        for post in sorted(over, key=lambda post: (post.expires_at, post.slug)):
+            if post.live or post.slot:
                 self._take_down(post)
         while self._seats()[-1] + GRACE <= self.now:
             self.next_day += timedelta(days=1)
