@@ -21,6 +21,10 @@ _STORAGE_LOCK = int.from_bytes(b"pt:files")
 
 _RASTER = frozenset({"avif", "bmp", "gif", "jpg", "png", "tif", "webp"})
 _SPELLINGS = {"jpeg": "jpg", "jpe": "jpg", "jfif": "jpg", "tiff": "tif", "apng": "png"}
+_SIGNATURE = re.compile(
+    rb"(?P<png>\x89PNG\r\n)|(?P<jpg>\xff\xd8\xff)|(?P<gif>GIF8[79]a)|(?P<webp>RIFF.{4}WEBP)",
+    re.DOTALL,
+)
 # Any other file is a plain download, so that none can be a page of this site.
 _CONTENT_TYPES = {
     "csv": "text/csv",
@@ -88,7 +92,16 @@ def stored_name(data: bytes, filename: str) -> str:
     extension = PurePath(filename).suffix[1:].lower()
     if not re.fullmatch(r"[a-z0-9]{1,8}", extension):
         extension = "bin"
-    return f"{storage.sha256(data)}.{_SPELLINGS.get(extension, extension)}"
+    extension = _SPELLINGS.get(extension, extension)
+    # Images saved from WeChat or a CDN have names such as `640` and `a.image`.
+    if not is_known(extension) and (signature := _SIGNATURE.match(data)):
+        extension = str(signature.lastgroup)
+    return f"{storage.sha256(data)}.{extension}"
+
+
+def is_known(extension: str) -> bool:
+    """Whether a stored file with this extension is served as anything but a download."""
+    return extension in _RASTER or extension in _CONTENT_TYPES
 
 
 def storage_path(name: str) -> str:

@@ -125,3 +125,12 @@ def test_an_upload_is_stored_once_with_its_renditions(db):
     assert storage.read(f"media/{asset.name}") == picture()
     [copy] = asset.renditions
     assert len(storage.read(f"media/{copy['name']}")) == copy["size"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "filename"), [("JPEG", "640"), ("PNG", "a.image"), ("WEBP", "a.awebp"), ("GIF", "a.0")]
+)
+def test_an_image_without_its_usual_ending_is_known_by_its_bytes(kind, filename):
+    inspected = assets.inspect(picture(kind=kind), filename)
+    assert inspected.name == assets.stored_name(picture(kind=kind), f"a.{kind}")
+    assert (inspected.content_type, len(inspected.renditions)) == (f"image/{kind.lower()}", 1)
