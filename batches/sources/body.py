@@ -12,7 +12,7 @@ from batches.sources.config import Config
 from batches.sources.directory import Directory
 from batches.sources.entries import Entry
 from batches.sources.tree import POST_SUFFIXES, BadFile
-from blog import addresses
+from blog import addresses, assets
 from blog.content import FILE_NAME
 from blog.errors import Problem
 from blog.frontmatter import opening
@@ -84,7 +84,11 @@ class Converter:
         try:
             file = suffix not in POST_SUFFIXES and self._attachments.locate(path, entry.file)
             if file:
-                return f"/media/{self._attachments.store(file)}{fragment}"
+                name = self._attachments.store(file)
+                if link.embedded and not assets.is_known(name.partition(".")[2]):
+                    message = _("%(path)s is served as a download, which browsers may not show.")
+                    _report(entry, link.line, message % {"path": path})
+                return f"/media/{name}{fragment}"
         except BadFile as error:
             _report(entry, link.line, str(error), warning=is_page or exact)
             return None

@@ -166,3 +166,9 @@ def test_files_and_folders_past_their_limits_are_refused_unread(read):
     assert "folders may be nested 20 deep" in deep
     assert big == "a.md: body: line 6: x.png has 100,000,001 bytes; the limit is 100,000,000."
     assert "x.png" not in folder.hashes
+
+
+def test_an_image_in_a_format_that_is_not_shown_is_a_warning(read):
+    folder = read({"a.md": post(body="![A](a.heic)\n[B](a.heic)"), "a.heic": DATA})
+    [warning] = warnings(folder)
+    assert "line 6: a.heic is served as a download" in warning
