@@ -1,11 +1,10 @@
 import re
 
 import pytest
-from django.contrib.auth.models import Group, Permission
+from django.contrib.auth.models import Permission
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
-from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from batches import approving, discarding
@@ -14,8 +13,8 @@ from blog import lifecycle
 from blog.models import Article, Slot
 from tests.batches.folders import load, seal, write_batch, write_post, zipped
 from tests.commands import manage
-from tests.factories import SYSTEM, UserFactory, seen
-from tests.pages import soup
+from tests.factories import SYSTEM, UserFactory, member, seen
+from tests.pages import signed_in, soup
 from tests.plans import daily_policy, queued
 from tests.records import snapshot
 
@@ -24,17 +23,16 @@ pytestmark = pytest.mark.usefixtures("db", "time")
 HOME = "/admin/batches/batch/"
 
 
-def signed_in(group=None, rights=()):
-    user, client = UserFactory(), Client()
-    user.groups.set(Group.objects.filter(name=group))
+def holding(rights, group=None):
+    """A signed-in user with these permissions of any app."""
+    user = member(group) if group else UserFactory()
     user.user_permissions.set(Permission.objects.filter(codename__in=rights))
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    return client
+    return signed_in(user)
 
 
 @pytest.fixture
 def editor():
-    return signed_in("Editors")
+    return signed_in(member("Editors"))
 
 
 def upload(client, data):
@@ -64,7 +62,7 @@ def test_an_unsealed_zip_arrives_as_drafts_with_renditions(editor, folder):
 
 @pytest.mark.parametrize("right", ["approve_article", "schedule_article"])
 def test_a_signature_gives_no_approval_beyond_the_uploaders_rights(folder, right):
-    client = signed_in(rights=["add_batch", "view_batch", "add_article", "view_article", right])
+    client = holding(["add_batch", "view_batch", "add_article", "view_article", right])
     confirm(client, upload(client, zipped(seal(folder))))
     assert [article.is_approved for article in Article.objects.all()] == [False] * 3
 
@@ -88,7 +86,7 @@ def test_slots_that_moved_since_the_preview_are_shown_again(editor, folder, time
 
 def test_an_upload_is_its_uploaders_alone_and_is_swept_after_a_day(editor, folder, time):
     page = upload(editor, zipped(folder))
-    assert "no longer here" in confirm(signed_in("Editors"), page).text
+    assert "no longer here" in confirm(signed_in(member("Editors")), page).text
     time.advance(hours=25)
     upload(editor, zipped(folder))
     assert len(default_storage.listdir("uploads")[1]) == 1
@@ -155,7 +153,7 @@ WRITING = ["add/", "uploads/1-0/review/", "spring/approve/", "spring/discard/", 
 )
 def test_nobody_gets_past_their_role(folder, client, group, rights, reads):
     load(seal(folder, "--no-sign"))
-    person, before = signed_in(group, rights), snapshot()
+    person, before = holding(rights, group), snapshot()
     plans = approving.propose(SYSTEM, Batch.objects.get()), discarding.propose("spring")
     assert {person.get(HOME + path).status_code for path in READING} == {200 if reads else 403}
     for path in WRITING:

@@ -1,13 +1,14 @@
 import re
 
 import pytest
-from django.contrib.auth.models import Group, User
+from django.contrib.auth.models import User
 from django.test import Client
 
 from blog.api.models import Token
 from blog.models import AuditEvent
 from tests.commands import manage
-from tests.factories import AUTHOR, UserFactory
+from tests.factories import AUTHOR, UserFactory, member
+from tests.pages import signed_in
 
 pytestmark = pytest.mark.django_db
 
@@ -16,13 +17,6 @@ TOKENS = "/admin/api/token/"
 
 def me(secret):
     return Client().get("/api/v1/me", headers={"Authorization": f"Bearer {secret}"})
-
-
-def signed_in(role):
-    user, client = UserFactory(), Client()
-    user.groups.add(Group.objects.get(name=role))
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    return client
 
 
 def revoke(client):
@@ -46,7 +40,12 @@ def test_create_token_needs_an_active_user():
 
 
 def test_neither_a_wrong_token_nor_a_session_gets_in(author):
-    answers = [me(author.token + "x"), me(""), me("é"), signed_in("Editors").get("/api/v1/me")]
+    answers = [
+        me(author.token + "x"),
+        me(""),
+        me("é"),
+        signed_in(member("Editors")).get("/api/v1/me"),
+    ]
     assert {(a.status_code, a["WWW-Authenticate"]) for a in answers} == {(401, "Bearer")}
 
 
@@ -58,7 +57,7 @@ def test_a_token_follows_its_users_rights_and_ends_with_their_account(author):
 
 
 def test_an_administrator_issues_a_token_sees_it_once_and_revokes_it():
-    admin, agent = signed_in("Administrators"), UserFactory()
+    admin, agent = signed_in(member("Administrators")), UserFactory()
     assert admin.get(f"{TOKENS}add/").status_code == 200
     page = admin.post(f"{TOKENS}add/", {"user": agent.pk, "name": "Night writer"})
     secret = re.search(r'value="(pt_\S+)"', page.text)[1]
@@ -72,13 +71,15 @@ def test_an_administrator_issues_a_token_sees_it_once_and_revokes_it():
 
 
 def test_a_token_goes_with_its_deleted_user(author):
-    signed_in("Administrators").post(f"/admin/auth/user/{author.user.pk}/delete/", {"post": "yes"})
+    signed_in(member("Administrators")).post(
+        f"/admin/auth/user/{author.user.pk}/delete/", {"post": "yes"}
+    )
     assert not Token.objects.exists()
 
 
 @pytest.mark.parametrize("role", ["Authors", "Editors"])
 def test_other_roles_neither_see_issue_nor_revoke_tokens(author, role):
-    client = signed_in(role)
+    client = signed_in(member(role))
     answers = [client.get(TOKENS), client.post(f"{TOKENS}add/", {"user": 1}), revoke(client)]
     assert {answer.status_code for answer in answers} == {403}
     assert me(author.token).status_code == 200
