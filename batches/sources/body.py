@@ -17,7 +17,7 @@ from blog.content import FILE_NAME
 from blog.errors import Problem
 from blog.frontmatter import opening
 from blog.frontmatter.document import on_line
-from blog.frontmatter.links import Link, retarget
+from blog.frontmatter.links import Link, retarget, split
 from blog.validation import MAX_LENGTH
 
 _ELSEWHERE = re.compile(r"//|[a-z][a-z0-9+.-]*:", re.IGNORECASE)
@@ -73,7 +73,7 @@ class Converter:
         old_site = re.match(r"https?://([^/]+)(?=/)", target)
         if old_site and old_site[1].lower() in self._old_hosts:
             target = target[old_site.end() :]
-        path, fragment = re.split(r"[?#]", target, maxsplit=1)[0], target.partition("#")[2]
+        path, fragment = split(target)[0], target.partition("#")[2]
         if not path or _ELSEWHERE.match(path) or re.fullmatch(f"/media/{FILE_NAME}", path):
             return None
         fragment = fragment and f"#{quote(fragment, safe='%=&/:')}"

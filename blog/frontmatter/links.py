@@ -39,6 +39,12 @@ class Link:
     end: int
 
 
+def split(target: str) -> tuple[str, str]:
+    """A link's path, and its query and fragment."""
+    path = re.split(r"[?#]", target, maxsplit=1)[0]
+    return path, target[len(path) :]
+
+
 def links_in(source: Source) -> list[Link]:
     candidates: list[Link] = []
     for link in sorted(_candidates(source), key=lambda link: link.start):

@@ -42,7 +42,7 @@ def text_of(article: schemas.Article, downloaded: Collection[str]) -> tuple[str,
     foreign = []
 
     def localise(link: links.Link) -> str | None:
-        path, suffix = _split(link.target)
+        path, suffix = links.split(link.target)
         stored = _STORED.fullmatch(path)
         if stored and path.startswith("/"):
             return f"{MEDIA}/{stored[1]}{suffix}" if stored[1] in downloaded else None
@@ -112,7 +112,7 @@ class _Finder:
             return target
 
     def retarget(self, link: links.Link) -> str | None:
-        path, suffix = _split(link.target)
+        path, suffix = links.split(link.target)
         is_page = not link.embedded and Path(path).suffix.lower() in _PAGES
         if is_page or _ELSEWHERE.match(link.target):
             return None
@@ -158,9 +158,3 @@ class _Finder:
 
     def _report(self, link: links.Link, cause: str, *, warning: bool) -> None:
         self.problems.append(Problem("body", f"line {link.line}: “{link.target}” {cause}", warning))
-
-
-def _split(target: str) -> tuple[str, str]:
-    """A link's path, and its query and fragment."""
-    path = re.split(r"[?#]", target, maxsplit=1)[0]
-    return path, target[len(path) :]
