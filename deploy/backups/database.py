@@ -1,14 +1,16 @@
 """Replaces the database with an archive's, in one transaction, schema and all."""
 
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from django.apps import apps
 from django.contrib.contenttypes.models import ContentType
 from django.core.management.color import no_style
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import InternalError, connection, transaction
+from django.db import DatabaseError, InternalError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from blog.errors import Refused, SystemFailure
@@ -20,6 +22,32 @@ from deploy.backups.archive import Archive, Damaged
 _GATE = "blog_contenttoken"
 # Each database has its own spelling of search terms.
 _PER_VENDOR = "blog_searchentry"
+
+
+def is_damaged() -> bool:
+    """Whether this is a SQLite file in which tables cannot be trusted even to drop."""
+    if connection.vendor != "sqlite":
+        return False
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA quick_check(1)")
+            return bool(cursor.fetchone()[0] != "ok")
+    except DatabaseError as error:
+        code = getattr(error.__cause__, "sqlite_errorname", "")
+        if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return True
+        raise
+
+
+def set_aside() -> Path:
+    """Rename the SQLite file and its companions, so that the next statement makes a new one."""
+    connection.close()
+    name = connection.settings_dict["NAME"]
+    kept = f"{name}.damaged-{secrets.token_hex(4)}"
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        with suppress(FileNotFoundError):
+            Path(f"{name}{suffix}").rename(kept + suffix)
+    return Path(kept)
 
 
 def is_empty() -> bool:

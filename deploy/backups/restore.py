@@ -32,10 +32,12 @@ class Restored:
 def restore(archive: Archive, *, overwrite: bool, with_keys: bool) -> Restored:
     manifest = archive.manifest
     schema.require_known(manifest.migrations, "the backup")
-    empty = database.is_empty()
+    damaged = database.is_damaged()
+    empty = not damaged and database.is_empty()
     if not (empty or overwrite):
+        state = "is damaged" if damaged else "has articles or accounts"
         raise Refused(
-            "The database has articles or accounts. To replace it with the backup of "
+            f"The database {state}. To replace it with the backup of "
             f"{manifest.taken_at:%Y-%m-%d %H:%M %Z}, add --overwrite."
         )
     missing, different = _compare_files(archive)
@@ -50,6 +52,11 @@ def restore(archive: Archive, *, overwrite: bool, with_keys: bool) -> Restored:
         )
 
     tip = holds.before_restore()
+    if damaged:
+        warnings.append(
+            f"The database was damaged, and is kept as {database.set_aside()}. "
+            "Restart the web server, which may still have it open."
+        )
     _store(archive, [name for name in missing + different if not name.startswith(JOURNAL)])
     # On a site in use, the backup's keys may be ones that have been retired for good reason.
     adopted = keys.adopt(archive) if empty or with_keys else []

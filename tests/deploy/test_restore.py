@@ -2,6 +2,7 @@ import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
@@ -201,3 +202,22 @@ def test_a_site_in_use_keeps_its_keys_and_is_told_which_one_it_lacks(file, data_
     assert key.read_text() == new
     assert "Warning" not in manage("restore", file, "--overwrite", "--with-keys").out
     assert [path.read_text() for path in sorted(data_dir.glob("signing_key*"))] == [old, new]
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its own")
+@pytest.mark.parametrize("intact", [0, 4096 * 8])
+def test_a_damaged_sqlite_file_is_replaced_when_asked_and_kept(file, intact):
+    factories.published(slug="saved")
+    manage("backup", file)
+    connection.close()
+    path = Path(connection.settings_dict["NAME"])
+    path.write_bytes(rot := path.read_bytes()[:intact].ljust(path.stat().st_size, b"?"))
+
+    refused = manage("restore", file)
+    assert (refused.code, "is damaged" in refused.err) == (3, True)
+    assert manage("restore", file, "--overwrite").code == 0
+
+    assert Article.objects.get().slug == "saved"
+    (kept,) = path.parent.glob("*.damaged-????????")
+    assert kept.read_bytes() == rot
+    kept.unlink()
