@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from blog import addresses, models, rows
+from blog import models, rows
 from blog.content import Content
 from blog.signals import PublicChange
 from publishing.outbox import endpoints
@@ -68,7 +68,6 @@ def _webhook_event(change: PublicChange, shown: Content) -> dict[str, Any]:
         "id": str(change.article.pk),
         "version": change.article.version,
         "slug": shown.slug,
-        "url": addresses.absolute(addresses.path_of(shown.kind, shown.slug)),
         "language": shown.language,
         "published_at": _iso(change.article.published_at),
     }

@@ -11,6 +11,8 @@ import httpx
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
+from blog import addresses
+from blog.models import Kind
 from publishing.outbox import endpoints, network
 from publishing.outbox.claims import Result
 from publishing.outbox.models import Delivery, State
@@ -80,7 +82,7 @@ def deliver(row: Delivery) -> Result:
     if url is None:
         return Result(State.FAILED, "its address is no longer in WEBHOOK_URLS")
     try:
-        status = send(url, f"msg_{row.key.hex}", row.payload)
+        status = send(url, f"msg_{row.key.hex}", _event(row))
     except NotDelivered as error:
         # One that may have arrived is repeated too: its id lets the receiver tell.
         return Result(
@@ -90,6 +92,12 @@ def deliver(row: Delivery) -> Result:
             silent=error.status is None,
         )
     return Result(State.CONFIRMED, f"answered {status}")
+
+
+def _event(row: Delivery) -> dict[str, Any]:
+    """The address is made as the event leaves, since SITE_URL may have been mended meanwhile."""
+    url = addresses.absolute(addresses.path_of(Kind.POST, row.slug))
+    return {**row.payload, "data": row.payload["data"] | {"url": url}}
 
 
 def _signed(message_id: str, body: bytes) -> dict[str, str]:

@@ -181,3 +181,11 @@ def test_the_name_is_resolved_once_and_its_certificate_is_checked(names, tmp_pat
     (call,) = receiver.calls
     assert call.headers["Host"] == f"hooks.test:{receiver.port}"
     assert call.headers["Authorization"] == "Basic bWU6cHc="
+
+
+def test_an_event_that_waited_for_site_url_to_be_mended_has_the_new_address(site, hook, settings):
+    settings.SITE_URL = "blog.example.com"
+    published(slug="tides")
+    settings.SITE_URL = site.url
+    deliver()
+    assert [call.json["data"]["url"] for call in hook.calls] == [f"{site.url}/posts/tides/"]
