@@ -7,6 +7,7 @@ from functools import partial
 from django.conf import settings
 from django.db import transaction
 
+from blog.errors import describe
 from blog.models import Publication
 from blog.public import languages
 from publishing.outbox import announcing
@@ -59,4 +60,10 @@ def _send(mailer: Mailer, row: Delivery) -> Result:
         return Result(State.DROPPED, announcing.WITHDRAWN_MEANWHILE)
     if subscriber is None:
         return Result(State.DROPPED, "the subscriber has left")
-    return mailer.send(letters.announcement(post, subscriber, row.key))
+    try:
+        letter = letters.announcement(post, subscriber, row.key)
+    except Exception as error:
+        # A theme can break its template. Left to lapse, the claim would read as "perhaps sent".
+        detail = f"the message could not be made: {describe(error)}"
+        return Result(State.FAILED, detail, retry=True, silent=True)
+    return mailer.send(letter)

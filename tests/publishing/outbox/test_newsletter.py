@@ -1,10 +1,13 @@
+from unittest import mock
+
 import pytest
+from django.template import TemplateSyntaxError
 
 from blog import lifecycle
 from blog.assets import store_upload
 from publishing.outbox import claims, decisions, standing
 from publishing.outbox.claims import Result
-from publishing.outbox.mail import subscriptions
+from publishing.outbox.mail import letters, subscriptions
 from publishing.outbox.models import Delivery, State
 from tests.factories import SYSTEM, published, seen
 from tests.pictures import picture
@@ -166,3 +169,13 @@ def test_a_slow_worker_cannot_undo_what_a_person_decided(stalled):
     decisions.drop(SYSTEM, rows("mail"))
     claims.settle(stalled, Result(State.FAILED, "", retry=True))
     assert states("mail") == ["dropped"]
+
+
+def test_a_letter_that_cannot_be_made_is_known_unsent_and_goes_once_it_can(three, smtp, time):
+    published()
+    with mock.patch.object(letters, "announcement", side_effect=TemplateSyntaxError("typo")):
+        deliver()
+    assert (states("mail"), smtp.recipients) == (["pending"] * 3, [])
+    time.advance(minutes=10)
+    deliver()
+    assert smtp.recipients == EVERYONE
