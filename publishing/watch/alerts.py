@@ -56,6 +56,11 @@ def channels() -> dict[str, Callable[[News], None]]:
     return mail | ({"webhook": _post} if settings.ALERT_WEBHOOK_URL else {})
 
 
+def entries(conditions: Iterable[Condition]) -> dict[str, Entry]:
+    with translation.override(settings.LANGUAGE_CODE):
+        return {condition.key: condition.as_json() for condition in conditions}
+
+
 def tell(
     told: Told, conditions: Iterable[Condition], save: Callable[[Told], object]
 ) -> dict[str, str]:
@@ -66,7 +71,7 @@ def tell(
     """
     results = {}
     with translation.override(settings.LANGUAGE_CODE):
-        present = {condition.key: condition.as_json() for condition in conditions}
+        present = entries(conditions)
         for name, send in channels().items():
             known = told.get(name, {})
             news = News(

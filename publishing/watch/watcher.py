@@ -1,25 +1,21 @@
 """One run of the watch. It is a job of its own, so that it outlives a dead publisher."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from urllib.parse import quote, unquote
 
 from django.conf import settings
-from django.core.files.base import ContentFile
 from django.db import Error as DatabaseError
 from django.db.models import Q
 
 from blog import clock
-from blog.storage import DurableStorage
 from publishing.watch import ahead, alerts, health
 from publishing.watch.conditions import Condition
 from publishing.watch.models import Watcher
 
 LEASE = timedelta(minutes=4)
-# A database that is down cannot remember that it was reported, so each machine does.
-_OUTAGE = "outage.json"
 
 
 @dataclass
@@ -91,16 +87,22 @@ def _claimed() -> Iterator[Watcher | None]:
 
 
 def _tell_of_outage(conditions: list[Condition]) -> dict[str, str]:
-    folder = DurableStorage(location=settings.DATA_DIR)
-    told: alerts.Told = {}
-    if folder.exists(_OUTAGE):
-        with folder.open(_OUTAGE) as file:
-            told = json.load(file)["told"]
+    """A database that is down cannot remember that it was reported, so each machine does.
 
-    def save(told: alerts.Told) -> None:
-        if any(told.values()):
-            folder.save(_OUTAGE, ContentFile(json.dumps({"version": 1, "told": told}).encode()))
-        else:
-            folder.delete(_OUTAGE)
+    It keeps an empty file for each channel, `outage.CHANNEL.CAUSE`, which a full disk still takes.
+    """
+    told: alerts.Told = {}
+    for mark in settings.DATA_DIR.glob("outage.*.*"):
+        _, channel, cause = mark.name.split(".", 2)
+        told[channel] = alerts.entries([Condition("database", {"cause": unquote(cause)})])
+
+    def save(now_told: alerts.Told) -> None:
+        for channel, entries in now_told.items():
+            if not entries:
+                for mark in settings.DATA_DIR.glob(f"outage.{channel}.*"):
+                    mark.unlink(missing_ok=True)
+            elif conditions and channel not in told:
+                cause = quote(conditions[0].facts["cause"], safe="")
+                (settings.DATA_DIR / f"outage.{channel}.{cause}").touch()
 
     return alerts.tell(told, conditions, save)

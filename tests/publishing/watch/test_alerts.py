@@ -113,6 +113,8 @@ def test_a_database_outage_is_reported_once_and_ends_nothing_else(db, mailed, da
     with connection.execute_wrapper(refuse):
         for _ in range(2):
             manage("watch")
+    # The cause may be a full disk, so remembering it must take no space.
+    assert [mark.stat().st_size for mark in data_dir.glob("outage*")] == [0]
     for _ in range(2):
         manage("watch")
     assert [mail.subject.removeprefix("[Presstime] ")[:27] for mail in mailed] == [
@@ -121,7 +123,8 @@ def test_a_database_outage_is_reported_once_and_ends_nothing_else(db, mailed, da
         "Ended: The database cannot ",
     ]
     assert "db.internal" not in mailed[1].body
-    assert not (data_dir / "outage.json").exists()
+    assert mailed[2].subject.endswith("(OperationalError).")
+    assert not list(data_dir.glob("outage*"))
 
 
 def test_only_one_machine_watches_at_a_time_and_a_dead_one_is_replaced(db, time, mailed):
