@@ -590,6 +590,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="article",
+            index=models.Index(
+                condition=models.Q(("review", "returned")),
+                fields=["updated_at"],
+                name="article_returned",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="article",
             index=models.Index(fields=["-updated_at", "-id"], name="article_recent"),
         ),
         migrations.AddIndex(

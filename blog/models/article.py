@@ -133,6 +133,9 @@ class Article(models.Model):
         ]
         indexes = [
             models.Index(fields=["slug"], name="article_slug"),
+            models.Index(
+                fields=["updated_at"], name="article_returned", condition=Q(review=Review.RETURNED)
+            ),
             models.Index(fields=["-updated_at", "-id"], name="article_recent"),
             models.Index(fields=["status", "-updated_at", "-id"], name="article_by_status"),
             models.Index(fields=["owner", "-updated_at", "-id"], name="article_by_owner"),

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from uuid import uuid4
 
@@ -152,3 +153,18 @@ def test_the_public_probe_costs_three_queries_and_sets_no_cookie(
 
 def test_a_command_is_shown_as_code_and_markup_as_text():
     assert with_code("Run `a <b>`, <i>") == "Run <code>a &lt;b&gt;</code>, &lt;i&gt;"
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by its statistics")
+def test_a_reading_of_health_goes_through_no_table_that_grows(db):
+    scans = []
+
+    def explain(execute, sql, params, many, context):
+        execute(f"EXPLAIN QUERY PLAN {sql}", params, many, context)
+        scans.extend(step for *_, step in context["cursor"].fetchall() if step.startswith("SCAN"))
+        return execute(sql, params, many, context)
+
+    with connection.execute_wrapper(explain):
+        assert manage("status", "--json").json
+    growing = [step for step in scans if re.search("blog_|outbox_|mirror_", step)]
+    assert growing == ["SCAN blog_article USING INDEX article_returned"]
