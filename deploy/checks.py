@@ -2,7 +2,9 @@
 
 import base64
 import os
+import re
 from collections.abc import Callable, Iterator
+from email.utils import parseaddr
 from importlib.util import find_spec
 from ipaddress import ip_network
 from typing import Any
@@ -52,7 +54,9 @@ def settings_suit_production(**kwargs: Any) -> list[CheckMessage]:
 
 
 def _addresses() -> Iterator[Error]:
-    for name in ("SITE_URL", "ADMIN_URL"):
+    # SUBSCRIPTIONS_URL is SITE_URL unless it is set, and one slip is named once.
+    apart = ["SUBSCRIPTIONS_URL"] if settings.SUBSCRIPTIONS_URL != settings.SITE_URL else []
+    for name in ("SITE_URL", "ADMIN_URL", *apart):
         if (url := getattr(settings, name)) and not _passes(_require_origin, url):
             yield Error(
                 f"{name} is not a scheme and a host alone.",
@@ -114,6 +118,13 @@ def _alerts() -> Iterator[Error]:
             "ALERT_EMAIL is set, but there is no mail server to send through.",
             hint="Set EMAIL_URL, like smtp+tls://user:password@smtp.example.com:587.",
             id="presstime.E009",
+        )
+    sender = parseaddr(settings.DEFAULT_FROM_EMAIL)[1]
+    if settings.EMAIL_ENABLED and not re.fullmatch(r"[^@\s]+@[^@\s]+", sender):
+        yield Error(
+            "EMAIL_FROM is not a mail address.",
+            hint="Write it like news@example.com, or Name <news@example.com>.",
+            id="presstime.E012",
         )
     for address in settings.ALERT_EMAIL:
         if not _passes(validate_email, address):

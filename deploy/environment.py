@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
@@ -15,6 +16,7 @@ _SWITCH = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
     **dict.fromkeys(("false", "no", "off", "0"), False),
 }
+_LANGUAGE = re.compile(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _ASSIGNMENT = re.compile(r"(?:export\s+)?(\w+)\s*=\s*(.*)", re.ASCII)
 
 
@@ -35,6 +37,46 @@ class Environment(environ.Env):  # type: ignore[misc]
                 raise ImproperlyConfigured(f"{var}: expected true or false, saw {text!r}.")
             return _SWITCH[text.lower()]
         return _number(var, text, cast) if cast in (int, float) else text
+
+    def positive(self, var: str, default: int, most: int = 1_000_000) -> int:
+        """For a limit, where 0 would not mean "none" but that nothing can ever succeed."""
+        number: int = self.int(var, default)
+        if not 1 <= number <= most:
+            raise ImproperlyConfigured(f"{var}: expected from 1 to {most}, saw {number}.")
+        return number
+
+    def address(self, var: str, default: str = "") -> str:
+        """A web address, with its scheme and host spelled as browsers will send them."""
+        text: str = self.get_value(var, default=default).rstrip("/")
+        try:
+            parts = urlsplit(text)
+            login, at, host = parts.netloc.rpartition("@")
+            host = host.lower().removesuffix({"http": ":80", "https": ":443"}.get(parts.scheme, ""))
+            name, colon, port = host.partition(":")
+            host = name.encode("idna").decode() + colon + port
+        except ValueError:
+            raise ImproperlyConfigured(f"{var}: expected an address like https://HOST.") from None
+        return parts._replace(netloc=login + at + host).geturl() if host else text
+
+    def language(self, var: str, default: str) -> str:
+        """A language tag. A locale's name, such as zh_CN.UTF-8, gives its language."""
+        text: str = self.get_value(var, default=default)
+        first, dash, rest = text.partition(".")[0].replace("_", "-").partition("-")
+        if not _LANGUAGE.fullmatch(tag := first.lower() + dash + rest):
+            raise ImproperlyConfigured(f"{var}: expected a tag like en or zh-CN, saw {text!r}.")
+        return tag
+
+    def mail_server(self, var: str) -> dict[str, Any]:
+        found = self.url_of(var, self.email_url_config)
+        if ".smtp." in found["EMAIL_BACKEND"] and not found["EMAIL_HOST"]:
+            raise ImproperlyConfigured(f"{var}: expected a host, as in smtp+tls://HOST:587.")
+        # This port speaks TLS from the first byte, and would keep any other client waiting.
+        if found["EMAIL_PORT"] == 465:
+            return found | {"EMAIL_USE_SSL": True, "EMAIL_USE_TLS": False}
+        if not found["EMAIL_PORT"]:
+            ssl, tls = found.get("EMAIL_USE_SSL"), found.get("EMAIL_USE_TLS")
+            found["EMAIL_PORT"] = 465 if ssl else 587 if tls else 25
+        return found
 
     def url_of(
         self, var: str, parse: Callable[[str], dict[str, Any]], default: str = ""

@@ -22,8 +22,8 @@ AUTH_PASSWORD_VALIDATORS = [
 
 # The pair, so that a stranger cannot lock out a person, nor one person their whole office.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_FAILURE_LIMIT: int = env.int("LOGIN_ATTEMPTS", 5)
-AXES_COOLOFF_TIME = timedelta(minutes=env.int("LOGIN_COOL_OFF_MINUTES", 15))
+AXES_FAILURE_LIMIT: int = env.positive("LOGIN_ATTEMPTS", 5)
+AXES_COOLOFF_TIME = timedelta(minutes=env.positive("LOGIN_COOL_OFF_MINUTES", 15))
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
 AXES_LOCKOUT_CALLABLE = "blog.accounts.views.locked_out"

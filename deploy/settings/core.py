@@ -72,8 +72,8 @@ except (KeyError, ValueError, OSError):
     ) from None
 
 # Articles can be in any language. Django's own setting names the nearest that the interface has.
-SITE_LANGUAGE: str = env.str("LANGUAGE_CODE", "en")
-_language, *_variants = SITE_LANGUAGE.lower().replace("_", "-").split("-")
+SITE_LANGUAGE: str = env.language("LANGUAGE_CODE", "en")
+_language, *_variants = SITE_LANGUAGE.lower().split("-")
 _traditional = {"hant", "tw", "hk", "mo"} & set(_variants) and "hans" not in _variants
 LANGUAGE_CODE = "en" if _language != "zh" else "zh-hant" if _traditional else "zh-hans"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文"), ("zh-hant", "繁體中文")]

@@ -29,7 +29,7 @@ _database: dict[str, Any] = (
     if _url
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "presstime.sqlite3")}
 )
-_timeout: int = env.int("DATABASE_TIMEOUT", 20)
+_timeout: int = env.positive("DATABASE_TIMEOUT", 20)
 
 if _database["ENGINE"].endswith("sqlite3"):
     _options = {

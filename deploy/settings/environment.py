@@ -18,9 +18,9 @@ if os.environ.get("ENV_FILE") or Path(".env").is_file():
 DATA_DIR = Path(env.str("DATA_DIR", "var")).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SITE_URL: str = env.str("SITE_URL", "http://127.0.0.1:8000").rstrip("/")
+SITE_URL: str = env.address("SITE_URL", "http://127.0.0.1:8000")
 # Empty unless editors reach the server at another address than readers reach the site.
-ADMIN_URL: str = env.str("ADMIN_URL", "").rstrip("/")
+ADMIN_URL: str = env.address("ADMIN_URL")
 STORAGE_URL: str = env.str("STORAGE_URL", "")
 
 
@@ -39,4 +39,6 @@ def secret(name: str, size: int = 32) -> str:
             # Of two processes that start together, one link wins and both read its value.
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
-    return path.read_text(encoding="ascii").strip()
+    if not (kept := path.read_text(encoding="ascii").strip()):
+        raise ImproperlyConfigured(f"{path} is empty. Put it back, or delete it for a new key.")
+    return kept

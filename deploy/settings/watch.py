@@ -8,4 +8,4 @@ ALERT_EMAIL: list[str] = env.list("ALERT_EMAIL", default=[])
 ALERT_WEBHOOK_URL: str = env.str("ALERT_WEBHOOK_URL", "")
 PING_URL: str = env.str("PING_URL", "")
 
-LOOK_AHEAD_DAYS: int = env.int("LOOK_AHEAD_DAYS", 7)
+LOOK_AHEAD_DAYS: int = min(env.int("LOOK_AHEAD_DAYS", 7), 366)

@@ -22,6 +22,12 @@ env = Environment()
         ("str", " ", "default"),
         ("list", "a, b c,", ["a", "b", "c"]),
         ("list", "", []),
+        ("positive", "1", 1),
+        ("address", "HTTPS://Blog.Example.com:443/", "https://blog.example.com"),
+        ("address", "http://博客.example:8080", "http://xn--9krq6q.example:8080"),
+        ("address", "http://Me:Pw@[::1]:8000/Site/", "http://Me:Pw@[::1]:8000/Site"),
+        ("language", "zh_CN.UTF-8", "zh-CN"),
+        ("language", "EN", "en"),
     ],
 )
 def test_a_value_is_read_as_it_was_meant(monkeypatch, kind, typed, meant):
@@ -37,6 +43,38 @@ def test_a_slip_is_refused_by_name(monkeypatch, kind, typed):
     monkeypatch.setenv("A_SETTING", typed)
     with pytest.raises(ImproperlyConfigured, match=f"A_SETTING: expected .* saw '{typed}'"):
         getattr(env, kind)("A_SETTING", default=0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "typed"),
+    [
+        ("positive", "0"),
+        ("positive", "99999999"),
+        ("address", "http://[x"),
+        ("language", "English"),
+    ],
+)
+def test_a_value_with_which_nothing_could_work_is_refused_by_name(monkeypatch, kind, typed):
+    monkeypatch.setenv("A_SETTING", typed)
+    with pytest.raises(ImproperlyConfigured, match="A_SETTING: expected"):
+        getattr(env, kind)("A_SETTING", default=1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("smtp://mx", (25, False, False)),
+        ("smtp+tls://mx", (587, True, False)),
+        ("smtp+ssl://mx", (465, False, True)),
+        ("smtps://mx:465", (465, False, True)),
+        ("smtps://mx:587", (587, True, False)),
+    ],
+)
+def test_a_mail_server_is_reached_as_its_port_expects(monkeypatch, typed, meant):
+    monkeypatch.setenv("A_SETTING", typed)
+    found = env.mail_server("A_SETTING")
+    names = ("EMAIL_PORT", "EMAIL_USE_TLS", "EMAIL_USE_SSL")
+    assert tuple(found.get(name, False) for name in names) == meant
 
 
 def test_a_file_from_any_editor_is_read_and_the_environment_wins(monkeypatch, tmp_path):

@@ -21,6 +21,7 @@ def found(**options):
         ("SITE_URL", "https://example.com/blog", "E001"),
         ("SITE_URL", "https://example.com:port", "E001"),
         ("ADMIN_URL", "https://example.com/admin", "E001"),
+        ("SUBSCRIPTIONS_URL", "letters.example.com", "E001"),
         ("TRUSTED_PROXIES", ["nginx"], "E002"),
         ("SIGNING_KEY", "a pass phrase", "E003"),
         ("TRUSTED_KEYS", ["c2hvcnQ="], "E004"),
@@ -38,6 +39,12 @@ def test_a_setting_that_cannot_work_is_named_with_a_remedy(settings, name, value
 def test_alert_addresses_are_checked(settings):
     settings.EMAIL_ENABLED, settings.ALERT_EMAIL = True, ["a@example.com;b@example.com"]
     assert found() == ["E010"]
+
+
+@pytest.mark.parametrize(("sender", "said"), [("The Yard", ["E012"]), ("院子 <a@example.com>", [])])
+def test_the_sender_is_checked(settings, sender, said):
+    settings.EMAIL_ENABLED, settings.DEFAULT_FROM_EMAIL = True, sender
+    assert found() == said
 
 
 def test_shared_storage_needs_a_shared_database(settings):
@@ -86,6 +93,7 @@ def test_the_example_settings_pass_the_deployment_checks_with_generated_keys(pro
         ("EMAIL_URL", "smtp://me:sesame#1@127.0.0.1"),
         ("EMAIL_URL", "mail://me:sesame@127.0.0.1"),
         ("CACHE_URL", "reds://:sesame@127.0.0.1"),
+        ("CACHE_URL", "memcache://127.0.0.1"),
         ("TIME_ZONE", "Beijing"),
         ("WEB_PORT", "http"),
     ],
