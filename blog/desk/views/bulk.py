@@ -133,22 +133,27 @@ def _ask(
 def _run_each(
     actor: Actor, action: Action, rows: list[Row], write_id: str, answers: dict[str, Any]
 ) -> None:
-    for row in rows:
+    def attempt(row: Row, version: int, key: str) -> Refused | None:
         pk = row.article.pk
         try:
             written = action.run(
-                actor,
-                article_id=pk,
-                version=row.version,
-                write_id=f"{write_id}:{pk.hex}",
-                **answers,
+                actor, article_id=pk, version=version, write_id=f"{key}:{pk.hex}", **answers
             )
         except Refused as refusal:
             row.ok, row.said = False, _reason(refusal)
-            if isinstance(refusal, Conflict):
-                _account_for_group(action, row, refusal.current, rows)
-        else:
-            _record(action, row, written)
+            return refusal
+        _record(action, row, written)
+        return None
+
+    for place, row in enumerate(rows):
+        refusal = attempt(row, row.version, write_id)
+        if not (isinstance(refusal, Conflict) and (leader := _taken_along_by(rows[:place], row))):
+            continue
+        if action.moves_group:
+            row.ok, row.article, row.said = True, refusal.current, leader.said
+        elif action.releases_group:
+            # Losing the slot made one version, of the text that was seen. Any other conflicts.
+            attempt(row, row.version + 1, f"{write_id}.released")
 
 
 def _run_together(
@@ -166,6 +171,7 @@ def _run_together(
 
 
 def _record(action: Action, row: Row, written: Article | str) -> None:
+    row.ok = True
     if isinstance(written, str):
         row.said, row.article = written, Article.objects.get(pk=row.article.pk)
         return
@@ -174,19 +180,11 @@ def _record(action: Action, row: Row, written: Article | str) -> None:
         row.said = _("Scheduled for %(time)s.") % {"time": zoned(written.scheduled_at)}
 
 
-def _account_for_group(action: Action, row: Row, current: Article, rows: list[Row]) -> None:
-    """Where it was an earlier row that changed this translation, say so."""
-    event = AuditEvent.objects.filter(article=current, version=row.version + 1).first()
-    taken_along_by = event and event.details.get("with")
-    for leader in rows:
-        if not (leader.ok and taken_along_by == str(leader.article.pk)):
-            continue
-        row.article = current
-        if action.moves_group:
-            row.ok, row.said = True, leader.said
-        else:
-            message = _("It lost its slot along with “%(title)s”. Choose it again to go on.")
-            row.said = message % {"title": leader.article.title}
+def _taken_along_by(earlier: list[Row], row: Row) -> Row | None:
+    """The earlier row whose step changed this translation too, if that is what changed it."""
+    event = AuditEvent.objects.filter(article=row.article, version=row.version + 1).first()
+    leader = event and event.details.get("with")
+    return next((other for other in earlier if other.ok and str(other.article.pk) == leader), None)
 
 
 def _reason(refusal: Refused) -> str:

@@ -52,11 +52,15 @@ def test_translations_that_move_together_are_both_reported_done(editor, time, ac
     assert "Done for 2 of 2" in form.press(at="2027-01-08T09:30").text
 
 
-def test_a_translation_that_lost_its_slot_to_an_earlier_row_is_told_why(editor, time):
+def test_translations_that_share_a_slot_are_all_trashed_and_only_once(editor, time):
     pair = scheduled_pair(time.later(days=1))
     form = editor.choose("trash", *pair)
     assert "Its translations lose their slots too." in form.text
-    assert f"It lost its slot along with “{pair[0].title}”." in form.press().text
+    assert "Done for 2 of 2" in form.press().text
+    assert all(fresh(article).trashed_at for article in pair)
+    before = snapshot()
+    assert "Done for 2 of 2" in form.press().text
+    assert snapshot() == before
 
 
 def test_translations_are_scheduled_all_or_none(editor):
