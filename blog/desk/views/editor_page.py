@@ -114,7 +114,7 @@ def _group(request: HttpRequest, actor: Actor, article: Article) -> dict[str, An
         # Of another author's member, only the language is told.
         "members": [(member, member.article.pk in visible) for member in standing.members],
         "missing": standing.missing,
-        "behind": [m.article for m in standing.members if m.behind and m.article.pk in visible],
+        "behind": [member for member in standing.behind if member.pk in visible],
         "original": members[0] if members[0].pk in visible else None,
         "add_url": add if article.translation_group and buttons.may_write(actor, None) else "",
         "together_url": together.url(members)

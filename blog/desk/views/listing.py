@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
 
-from blog import clock
+from blog import clock, translations
 from blog.actors import Actor, Right
 from blog.desk import actions, paging, states
 from blog.desk.views.pages import asked, page
@@ -48,11 +48,15 @@ def articles(request: HttpRequest) -> HttpResponse:
         rows = rows.filter(Q(title__icontains=word) | Q(slug__icontains=word))
     found = states.with_live_fingerprint(rows).select_related("owner").defer(*_UNREAD)
     shown = paging.page_of(request, found, *order)
+    standings = translations.standings_of(
+        [a for a in shown.rows if a.translation_group and not a.trashed_at]
+    )
     return page(
         request,
         "list",
         title=_("Articles"),
         page=shown,
+        rows=[(article, standings.get(article.pk)) for article in shown.rows],
         tab=tab,
         tabs=[(name, label) for name, (label, _condition, _order) in _TABS.items()],
         filters=filters,

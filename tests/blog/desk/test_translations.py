@@ -1,6 +1,8 @@
 from blog import lifecycle
 from blog.models import Article
+from tests.blog.desk.visitors import ARTICLES
 from tests.factories import SYSTEM, draft, published, scheduled, seen
+from tests.pages import queries_for
 
 
 def test_a_missing_language_is_shown_and_started_from_the_original(editor):
@@ -35,3 +37,23 @@ def test_another_authors_member_is_shown_by_its_language_alone(author):
     assert "en Another author has this one." in page.texts("#group li")
     assert "Secret" not in page.response.text
     assert str(other.pk) not in page.response.text
+
+
+def test_the_list_shows_missing_and_behind_in_as_many_queries_at_any_size(editor, time):
+    def add_groups(name):
+        draft(title=f"Alone {name}", translation_group=f"alone-{name}")
+        original = draft(translation_group=name)
+        time.advance(minutes=1)
+        draft(title=f"Behind {name}", translation_group=name, language="zh-CN")
+        lifecycle.save(SYSTEM, **seen(original), fields={"body": "Another sentence."})
+        return queries_for(editor.client, ARTICLES)
+
+    published(language="zh-CN")
+    assert add_groups("a") == add_groups("b")
+    rows = editor.open(ARTICLES).soup.select("tr:has(.badge.warning)")
+    assert {row.a.text: row.select_one(".warning").text for row in rows} == {
+        "Alone a": "Missing zh-CN",
+        "Alone b": "Missing zh-CN",
+        "Behind a": "Behind the original",
+        "Behind b": "Behind the original",
+    }
