@@ -3,6 +3,7 @@
 A condition is sent to other people's servers, so it holds ids and counts, and no title or slug.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -169,7 +170,11 @@ class Condition:
 
     @property
     def summary(self) -> str:
-        return str(KINDS[self.kind].summary) % self.facts
+        return self.summary_with(stamp)
+
+    def summary_with(self, write_time: Callable[[datetime], str]) -> str:
+        times = {k: write_time(v) for k, v in self.facts.items() if isinstance(v, datetime)}
+        return str(KINDS[self.kind].summary) % (self.facts | times)
 
     @property
     def next_step(self) -> str:
@@ -181,7 +186,7 @@ class Condition:
 
 
 def stamp(moment: datetime) -> str:
-    """A time as a fact: in the site's zone, with its offset."""
+    """A time for terminals and alerts: in the site's zone, with its offset."""
     return moment.astimezone(get_default_timezone()).isoformat(" ", "seconds")
 
 

@@ -96,3 +96,10 @@ def test_the_menu_is_in_sections_and_holds_what_the_role_may_open(db):
     sections, pages = menu("Administrators")
     assert sections == ["Writing", "Publishing", "Sending", "Settings"]
     assert {"Site health", "Queue", "Users"} < set(pages)
+
+
+@pytest.mark.parametrize("path", ["/admin/", "/admin/health/", "/admin/blog/article/add/"])
+def test_a_silent_timer_is_told_with_a_time_as_the_admin_writes_it(admin_client, time, path):
+    run_pass()
+    time.advance(hours=1)
+    assert "has not run since Mon 4 Jan 2027, 12:00 (UTC)." in admin_client.get(path).text
