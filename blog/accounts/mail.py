@@ -1,6 +1,7 @@
 """The messages that carry a link at which a person chooses a password."""
 
 import logging
+from contextlib import suppress
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -28,10 +29,15 @@ def invite(user: User) -> bool:
 def offer_reset(user: User) -> None:
     """Send a reset link, at most every few minutes: anyone can ask for one."""
     key = f"password-reset:{user.pk}"
-    if cache.add(key, True, _SECONDS_BETWEEN_RESETS) and not _send(
-        user, _("Reset your password on %(site)s"), "accounts/reset.txt"
-    ):
-        cache.delete(key)
+    try:
+        is_due = cache.add(key, True, _SECONDS_BETWEEN_RESETS)
+    except Exception as error:
+        # An error page here would lock the person out, and show that the address has an account.
+        logger.warning("The cache is not answering: %s", describe(error))
+        is_due = True
+    if is_due and not _send(user, _("Reset your password on %(site)s"), "accounts/reset.txt"):
+        with suppress(Exception):
+            cache.delete(key)
 
 
 def _send(user: User, subject: str, template: str) -> bool:

@@ -8,7 +8,8 @@ from django.test.utils import CaptureQueriesContext
 
 from blog.actors import Actor
 from tests.blog.accounts.test_signing_in import lock_out, sign_in
-from tests.factories import AUTHOR, UserFactory, draft
+from tests.factories import AUTHOR, UserFactory, draft, member
+from tests.pages import signed_in
 from tests.processes import free_port
 
 pytestmark = pytest.mark.django_db
@@ -18,10 +19,8 @@ NEW_PASSWORD = "seven green herons"
 
 
 def member_of(role):
-    user = UserFactory()
-    user.groups.add(Group.objects.get(name=role))
-    client = Client()
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    user = member(role)
+    client = signed_in(user)
     client.user = user
     return client
 
@@ -112,6 +111,16 @@ def test_asking_for_resets_neither_floods_a_mailbox_nor_shows_who_has_one(client
     asked = ["ann@example.org", "ann@example.org", "nobody@example.org"]
     answers = {client.post("/admin/password/reset/", {"email": email}).url for email in asked}
     assert (answers, len(outbox)) == ({"/admin/password/sent/"}, 1)
+
+
+def test_a_reset_is_sent_while_the_cache_is_down(client, outbox, monkeypatch):
+    def down(*args, **kwargs):
+        raise ConnectionError
+
+    monkeypatch.setattr("django.core.cache.backends.locmem.LocMemCache.add", down)
+    UserFactory(email="ann@example.org")
+    answer = client.post("/admin/password/reset/", {"email": "ann@example.org"})
+    assert (answer.url, len(outbox)) == ("/admin/password/sent/", 1)
 
 
 def test_someone_who_owns_articles_is_deactivated_and_not_deleted(owner):
