@@ -14,6 +14,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from blog.accounts import forms, mail
+from blog.desk.times import zoned
 from blog.models import Article
 
 admin.site.unregister(User)
@@ -21,7 +22,7 @@ admin.site.unregister(User)
 
 @admin.register(User)
 class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
-    list_display = ["username", "email", "roles", "is_active", "last_login"]
+    list_display = ["username", "email", "roles", "is_active", "last_seen"]
     list_filter = ["groups", "is_active"]
     readonly_fields = ["last_login", "date_joined"]
     actions = ["invite", "unlock", "deactivate"]
@@ -57,6 +58,10 @@ class PersonAdmin(UserAdmin):  # type: ignore[type-arg]
     @admin.display(description=_("roles"))
     def roles(self, user: User) -> str:
         return ", ".join(sorted(group.name for group in user.groups.all()))
+
+    @admin.display(description=_("last login"), ordering="last_login")
+    def last_seen(self, user: User) -> str | None:
+        return zoned(user.last_login) if user.last_login else None
 
     @admin.action(description=_("Send an invitation"), permissions=["change"])
     def invite(self, request: HttpRequest, people: QuerySet[User]) -> None:

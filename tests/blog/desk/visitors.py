@@ -2,7 +2,7 @@
 
 from blog.actors import Actor
 from tests.factories import UserFactory
-from tests.pages import signed_in, soup
+from tests.pages import signed_in, soup, texts
 
 ARTICLES = "/admin/blog/article/"
 NEW = f"{ARTICLES}add/"
@@ -19,7 +19,7 @@ class Page:
         self.text = " ".join(self.soup.get_text().split())
 
     def texts(self, selector):
-        return [" ".join(node.get_text().split()) for node in self.soup.select(selector)]
+        return texts(self.response, selector)
 
     @property
     def form(self):

@@ -3,25 +3,19 @@
 import httpx
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
 
 from blog.public.models import Redirect
 from tests.blog.public.reader import texts, values
 from tests.factories import EDITOR, UserFactory, published
+from tests.pages import signed_in
 from tests.pictures import picture
 
 SETTINGS = "/admin/public/sitesettings/1/change/"
 
 
-def signed_in(**person):
-    client = Client()
-    client.force_login(UserFactory(**person), "django.contrib.auth.backends.ModelBackend")
-    return client
-
-
 @pytest.fixture
 def owner(db):
-    return signed_in(is_superuser=True)
+    return signed_in(UserFactory(is_superuser=True))
 
 
 def save(owner, *links, **fields):
@@ -70,7 +64,7 @@ def test_a_link_cannot_be_script(owner):
 
 
 def test_the_settings_need_their_permission(db):
-    assert save(signed_in(rights=EDITOR), name="Mine").status_code == 403
+    assert save(signed_in(UserFactory(rights=EDITOR)), name="Mine").status_code == 403
 
 
 def test_redirects_are_added_and_deleted_in_the_admin(reader, owner):
@@ -97,3 +91,10 @@ def test_the_theme_folder_overrides_templates_and_adds_static_files(processes, d
         page = client.get("/posts/a/").text
         assert all(part in page for part in ("The text.", "Thanks for reading.", "mine.css"))
         assert "teal" in client.get("/static/mine.css").text
+
+
+@pytest.mark.parametrize(
+    ("path", "title"), [("public/redirect", "Redirects"), ("auth/user", "Users")]
+)
+def test_a_list_is_headed_by_its_name(admin_client, path, title):
+    assert f"<h1>{title}</h1>" in admin_client.get(f"/admin/{path}/").text
