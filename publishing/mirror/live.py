@@ -13,11 +13,12 @@ from blog.storage import sha256
 from publishing.mirror import manifest
 from publishing.mirror.manifest import INDEX, Manifest
 from publishing.outbox import network
+from publishing.outbox.models import in_parts
 
 # Object stores answer 403 for a file that they do not have.
 _ABSENT = (403, 404, 410)
 _ALWAYS = ("feed.xml", "atom.xml", INDEX)
-_MAX_BYTES = 200_000_000
+_MAX_BYTES = 200 * 1024 * 1024
 _THREADS = 8
 _AT_ONCE = 64
 
@@ -71,9 +72,8 @@ def disagreement(
 
     with network.client() as http, ThreadPoolExecutor(_THREADS) as pool:
         for check, names in ((check_gone, gone), (check_present, present)):
-            for start in range(0, len(names), _AT_ONCE):
+            for part in in_parts(names, _AT_ONCE):
                 pulse()
-                part = names[start : start + _AT_ONCE]
                 if found := next(filter(None, pool.map(partial(check, http), part)), ""):
                     return found
     return ""
@@ -82,13 +82,10 @@ def disagreement(
 def _get(http: httpx.Client, base: str, path: str) -> tuple[int, bytes]:
     # A query that no cache has seen gets the host's own answer. The site check reads as readers do.
     url = f"{base}{path}?presstime={secrets.token_hex(6)}"
-    body = bytearray()
     try:
-        with http.stream("GET", url, headers={"Cache-Control": "no-cache"}) as response:
-            for chunk in response.iter_bytes():
-                body += chunk
-                if len(body) > _MAX_BYTES:
-                    raise Unreachable(f"host: {path}: expected at most {_MAX_BYTES} bytes")
-    except network.ERRORS as error:
-        raise Unreachable(f"host: {network.failure(error)}") from error
-    return response.status_code, bytes(body)
+        answer = network.fetch(
+            http, url, most=_MAX_BYTES, seconds=settings.MIRROR_TIMEOUT, fresh=True
+        )
+    except network.NotDelivered as error:
+        raise Unreachable(f"host: {error}") from error
+    return answer.status, answer.body

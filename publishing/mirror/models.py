@@ -48,7 +48,6 @@ class Mirror(models.Model):
     adopted_artifact = models.CharField(max_length=64, blank=True)
 
     trouble = models.CharField(max_length=10, blank=True)
-    trouble_stage = models.CharField(max_length=10, blank=True)
     trouble_detail = models.TextField(blank=True)
     trouble_since = models.DateTimeField(null=True)
 

@@ -10,6 +10,7 @@ from publishing.mirror.git import Remote
 from publishing.mirror.lease import Lease
 from publishing.mirror.manifest import Manifest
 from publishing.mirror.models import Adoption, HostedFile, Mirror, Run
+from publishing.outbox.models import in_parts
 
 _BATCH_SIZE = 500
 
@@ -73,8 +74,8 @@ def disagreement(listed: Manifest, pulse: Callable[[], None]) -> tuple[str, dict
 def confirm(listed: Manifest) -> None:
     known = _confirmed()
     stale = [name for name, seen in known.items() if listed.files.get(name) != seen]
-    for start in range(0, len(stale), _BATCH_SIZE):
-        HostedFile.objects.filter(name__in=stale[start : start + _BATCH_SIZE]).delete()
+    for part in in_parts(stale):
+        HostedFile.objects.filter(name__in=part).delete()
     fresh = (item for item in listed.files.items() if known.get(item[0]) != item[1])
     rows = [HostedFile(name=name, confirmed=digest) for name, digest in fresh]
     HostedFile.objects.bulk_create(rows, _BATCH_SIZE)
@@ -85,5 +86,5 @@ def _confirmed() -> dict[str, str]:
 
 
 def _forget(names: list[str]) -> None:
-    for start in range(0, len(names), _BATCH_SIZE):
-        HostedFile.objects.filter(name__in=names[start : start + _BATCH_SIZE]).update(confirmed="")
+    for part in in_parts(names):
+        HostedFile.objects.filter(name__in=part).update(confirmed="")

@@ -11,7 +11,6 @@ from publishing.mirror.models import Mirror, Stage
 
 NONE: dict[str, Any] = {
     "trouble": "",
-    "trouble_stage": "",
     "trouble_detail": "",
     "trouble_since": None,
 }
@@ -38,8 +37,6 @@ _NEXT_STEPS = {
 class Trouble:
     # "push", "deploy", or "mirror" for a stopped run and a failed build.
     kind: str
-    id: str
-    stage: str
     detail: str
     next_step: str
     since: datetime
@@ -52,8 +49,6 @@ def current() -> list[Trouble]:
     return [
         Trouble(
             kind=mirror.trouble if mirror.trouble in ("push", "deploy") else "mirror",
-            id=f"mirror:{mirror.trouble}",
-            stage=mirror.trouble_stage,
             detail=mirror.trouble_detail,
             next_step=str(_NEXT_STEPS[mirror.trouble]),
             since=mirror.trouble_since,
@@ -70,7 +65,6 @@ def begun(
     cause = _STOPPED if stopped else _CAUSES.get(stage, "build")
     return {
         "trouble": cause,
-        "trouble_stage": stage,
         "trouble_detail": detail,
         "trouble_since": mirror.trouble_since if mirror.trouble == cause else now,
     }

@@ -1,7 +1,7 @@
 """Hands every waiting change to one run of the static mirror, and hears what it confirmed."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -13,12 +13,11 @@ from blog.errors import Refused, SystemFailure, describe
 from blog.models import Publication
 from publishing.outbox import claims
 from publishing.outbox.claims import Result
-from publishing.outbox.models import UNFINISHED, Delivery, DeliveryQuerySet, Kind, State
+from publishing.outbox.models import UNFINISHED, Delivery, DeliveryQuerySet, Kind, State, in_parts
 
 logger = logging.getLogger(__name__)
 
 _LEASE = timedelta(minutes=15)
-_IDS_AT_ONCE = 900
 
 _run: Callable[[], object] | None = None
 _is_due: Callable[[], bool] | None = None
@@ -44,7 +43,7 @@ def confirm(versions: Mapping[UUID, int]) -> int:
         if versions.get(article) == live or versions.get(article, 0) >= version
     ]
     now = clock.now()
-    for ids in _in_parts(covered):
+    for ids in in_parts(covered):
         waiting.filter(pk__in=ids).update(
             state=State.CONFIRMED, detail="", claim="", settled_at=now
         )
@@ -62,14 +61,14 @@ def not_waiting(rows: DeliveryQuerySet) -> DeliveryQuerySet:
 def run_due(now: datetime) -> Iterator[list[State]]:
     due = claims.due(Kind.MIRROR, now)
     every = list(due.values_list("pk", flat=True))
-    rows = [row for ids in _in_parts(every) for row in claims.take(due, ids, _LEASE)]
+    rows = [row for ids in in_parts(every) for row in claims.take(due, ids, _LEASE)]
     if not rows:
         if settings.MIRROR_ENABLED and _is_due and _is_due() and (failure := _attempt()):
             logger.warning("mirror: %s", failure)
         return
     detail = _attempt() or "the mirror has not confirmed this change"
     result = Result(State.FAILED, detail, retry=True)
-    for ids in _in_parts([row.pk for row in rows]):
+    for ids in in_parts([row.pk for row in rows]):
         _purge_again(ids, now)
     confirmed = Delivery.objects.filter(
         kind=Kind.MIRROR, state=State.CONFIRMED, settled_at__gte=now
@@ -89,7 +88,7 @@ def _attempt() -> str:
     return ""
 
 
-def _purge_again(mirror_ids: list[int], now: datetime) -> None:
+def _purge_again(mirror_ids: Sequence[int], now: datetime) -> None:
     """A purge that came before the deploy let the CDN fetch the old page once more."""
     mirrored = Delivery.objects.filter(pk__in=mirror_ids)
     Delivery.objects.filter(
@@ -104,7 +103,3 @@ def _of_same_change() -> DeliveryQuerySet:
     return Delivery.objects.filter(
         kind=Kind.MIRROR, article=OuterRef("article"), version=OuterRef("version")
     )
-
-
-def _in_parts(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + _IDS_AT_ONCE] for start in range(0, len(ids), _IDS_AT_ONCE))

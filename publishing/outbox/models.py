@@ -1,6 +1,7 @@
 import secrets
 import uuid
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any, Self, TypeVar
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -8,6 +9,13 @@ from django.utils.translation import gettext_lazy as _
 
 # Receivers and the journal hold ids that are made from this. It can never change.
 _NAMESPACE = uuid.UUID("6f0c3b52-8a0e-4c1d-9b57-2d4e7a91c6f3")
+
+T = TypeVar("T")
+
+
+def in_parts(items: Sequence[T], size: int = 900) -> Iterator[Sequence[T]]:
+    """By default, parts that any SQLite takes as the parameters of one statement."""
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class Kind(models.TextChoices):

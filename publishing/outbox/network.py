@@ -2,6 +2,8 @@
 
 import socket
 import ssl
+import time
+from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
@@ -29,6 +31,13 @@ class NotDelivered(SystemFailure):
         self.may_have_arrived = may_have_arrived
 
 
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+
 def client() -> httpx.Client:
     return httpx.Client(
         timeout=settings.OUTBOX_TIMEOUT,
@@ -50,6 +59,26 @@ def call(http: httpx.Client, request: httpx.Request) -> int:
         note = "; redirects are not followed" if response.is_redirect else ""
         raise NotDelivered(f"expected 2xx, saw {status}{note}", status=status)
     return status
+
+
+def fetch(
+    http: httpx.Client, url: str, *, most: int, seconds: float, fresh: bool = False
+) -> Answer:
+    """Read an answer of any status, of at most `most` bytes and within `seconds` in all."""
+    ends, body = time.monotonic() + seconds, bytearray()
+    headers = {"Cache-Control": "no-cache"} if fresh else {}
+    try:
+        with http.stream("GET", url, headers=headers) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > most:
+                    excess = f"expected at most {most >> 20} MB, saw more"
+                    raise NotDelivered(excess, status=response.status_code)
+                if time.monotonic() > ends:
+                    raise NotDelivered(f"the answer took over {seconds:g} s")
+    except ERRORS as error:
+        raise failure(error) from error
+    return Answer(response.status_code, response.headers, bytes(body))
 
 
 def failure(error: Exception) -> NotDelivered:

@@ -15,7 +15,7 @@ from blog.public.inventory import old_paths, paths_showing
 from blog.rendering.media import served_files
 from publishing.outbox import claims, network
 from publishing.outbox.claims import Result
-from publishing.outbox.models import Delivery, Kind, State
+from publishing.outbox.models import Delivery, Kind, State, in_parts
 from publishing.outbox.network import NotDelivered
 
 # Changes are purged together, because most of their addresses are the same.
@@ -27,8 +27,8 @@ def run_due(now: datetime) -> Iterator[list[State]]:
     # All of these changes came before this pass's first call, so no address needs a second.
     ids = list(due.values_list("pk", flat=True))
     purged: set[str] = set()
-    for start in range(0, len(ids), _CHANGES_AT_ONCE):
-        rows = claims.take(due, ids[start : start + _CHANGES_AT_ONCE])
+    for part in in_parts(ids, _CHANGES_AT_ONCE):
+        rows = claims.take(due, part)
         paths = dict.fromkeys(path for row in rows for path in _paths(row) if path not in purged)
         result = _purge(list(paths))
         if result.state == State.CONFIRMED:
@@ -84,8 +84,7 @@ def _requests(http: httpx.Client, paths: Sequence[str]) -> Iterator[httpx.Reques
         return
     sent = httpx.Headers({"Content-Type": "application/json"})
     sent.update(headers())
-    for start in range(0, len(paths), settings.PURGE_AT_ONCE):
-        part = paths[start : start + settings.PURGE_AT_ONCE]
+    for part in in_parts(paths, settings.PURGE_AT_ONCE):
         urls = [addresses.absolute(path) for path in part]
         body = settings.PURGE_BODY.replace("{urls}", json.dumps(urls))
         body = body.replace("{paths}", json.dumps(part))

@@ -7,9 +7,7 @@ from typing import Self
 from uuid import UUID
 
 from blog import clock
-from publishing.outbox.models import UNFINISHED, Delivery, SignUp, State, Subscriber
-
-_KEYS_AT_ONCE = 900
+from publishing.outbox.models import UNFINISHED, Delivery, SignUp, State, Subscriber, in_parts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +36,7 @@ def mark_sent(sends: Iterable[Send]) -> None:
     """
     now = clock.now()
     rows = [Delivery.of(**asdict(send), created_at=now, due_at=now) for send in sends]
-    for start in range(0, len(rows), _KEYS_AT_ONCE):
-        part = rows[start : start + _KEYS_AT_ONCE]
+    for part in in_parts(rows):
         Delivery.objects.bulk_create(part, ignore_conflicts=True)
         Delivery.objects.filter(key__in=[row.key for row in part], state__in=UNFINISHED).update(
             state=State.DROPPED,

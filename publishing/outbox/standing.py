@@ -8,9 +8,7 @@ from uuid import UUID
 from django.db.models import Count, Min
 from django.utils.translation import gettext as _
 
-from publishing.outbox.models import TROUBLED, Change, Delivery, Kind, State
-
-_IDS_AT_ONCE = 900
+from publishing.outbox.models import TROUBLED, Change, Delivery, Kind, State, in_parts
 
 
 @dataclass(frozen=True)
@@ -51,10 +49,8 @@ def troubles() -> list[Trouble]:
 def site_checks(article_ids: Sequence[UUID]) -> dict[UUID, str]:
     """What was found on the site itself after each article's latest public change."""
     found: dict[UUID, str] = {}
-    for start in range(0, len(article_ids), _IDS_AT_ONCE):
-        checks = Delivery.objects.filter(
-            kind=Kind.CHECK, article__in=article_ids[start : start + _IDS_AT_ONCE]
-        )
+    for part in in_parts(article_ids):
+        checks = Delivery.objects.filter(kind=Kind.CHECK, article__in=part)
         rows = checks.order_by("version").values_list("article", "change", "state", "detail")
         found |= {article: _in_words(*facts) for article, *facts in rows}
     return found

@@ -50,7 +50,6 @@ class Migration(migrations.Migration):
                 ),
                 ("adopted_artifact", models.CharField(blank=True, max_length=64)),
                 ("trouble", models.CharField(blank=True, max_length=10)),
-                ("trouble_stage", models.CharField(blank=True, max_length=10)),
                 ("trouble_detail", models.TextField(blank=True)),
                 ("trouble_since", models.DateTimeField(null=True)),
             ],

@@ -7,7 +7,7 @@ from uuid import UUID
 
 from blog import clock
 from publishing.outbox import network
-from publishing.outbox.models import Change, Delivery, Kind, State
+from publishing.outbox.models import Change, Delivery, Kind, State, in_parts
 from publishing.outbox.sitecheck.expecting import expectations
 from publishing.outbox.sitecheck.visiting import Expectation, Visit
 
@@ -43,8 +43,7 @@ def survey(ids: Sequence[UUID], *, wait: float = 0) -> list[Finding]:
 def _read(ids: Sequence[UUID]) -> Iterator[Finding]:
     with network.client() as http:
         visit = Visit(http)
-        for start in range(0, len(ids), _AT_ONCE):
-            part = ids[start : start + _AT_ONCE]
+        for part in in_parts(ids, _AT_ONCE):
             checks = Delivery.objects.filter(kind=Kind.CHECK, article__in=part)
             latest = {row.article_id: row for row in checks.order_by("version")}
             expected = expectations(part)

@@ -1,6 +1,5 @@
 """One visit to the site, in which the sitemap, the feed and robots.txt are each fetched once."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
@@ -13,6 +12,7 @@ from django.conf import settings
 
 from blog import addresses
 from publishing.outbox import network
+from publishing.outbox.network import Answer, NotDelivered
 from publishing.outbox.sitecheck import reading
 from publishing.outbox.sitecheck.reading import Mismatch, Page
 
@@ -35,16 +35,6 @@ class Expectation:
     in_feed: bool = False
     # The address has been given to another article, or to a redirect.
     reassigned: bool = False
-
-
-@dataclass(frozen=True)
-class _Answer:
-    status: int
-    headers: httpx.Headers
-    body: bytes
-
-    def page(self) -> Page:
-        return Page(self.body.decode(errors="replace"), self.headers.get_list("X-Robots-Tag"))
 
 
 class Visit:
@@ -70,7 +60,7 @@ class Visit:
         if answer.status != httpx.codes.OK:
             raise Mismatch(f"expected 200, saw {answer.status}")
         reading.require_article(
-            answer.page(), article=article, version=version, url=url, is_post=expected.is_post
+            _page(answer), article=article, version=version, url=url, is_post=expected.is_post
         )
         if not self._once("robots.txt", self._robots).can_fetch("*", url):
             raise Mismatch("expected an indexable page, saw it barred by robots.txt")
@@ -84,7 +74,7 @@ class Visit:
         answer = self._get(url)
         if answer.status not in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
             answered = answer.status < httpx.codes.BAD_REQUEST
-            if not (expected.reassigned and answered and answer.page().article != article):
+            if not (expected.reassigned and answered and _page(answer).article != article):
                 raise Mismatch(f"expected 404 or 410, saw {answer.status}")
         if not expected.reassigned and unquote(url) in self._once("sitemap", self._sitemap):
             raise Mismatch("expected it absent from the sitemap, saw it listed")
@@ -133,21 +123,22 @@ class Visit:
             raise Mismatch(f"expected 200, saw {answer.status}")
         return answer.body
 
-    def _get(self, url: str) -> _Answer:
+    def _get(self, url: str) -> Answer:
         # A site that is down would otherwise cost a time-out for every article.
         if len(self._silences) >= _SILENCES:
             raise Mismatch(self._silences[-1])
-        ends, body = time.monotonic() + 3 * settings.OUTBOX_TIMEOUT, bytearray()
         try:
-            with self._http.stream("GET", url) as response:
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > _MAX_BYTES:
-                        raise Mismatch(f"expected at most {_MAX_BYTES >> 20} MB, saw more")
-                    if time.monotonic() > ends:
-                        raise httpx.ReadTimeout("")
-        except network.ERRORS as error:
-            self._silences.append(f"expected an answer, but {network.failure(error)}")
+            answer = network.fetch(
+                self._http, url, most=_MAX_BYTES, seconds=3 * settings.OUTBOX_TIMEOUT
+            )
+        except NotDelivered as error:
+            if error.status:
+                raise Mismatch(str(error)) from error
+            self._silences.append(f"expected an answer, but {error}")
             raise Mismatch(self._silences[-1]) from error
         self._silences.clear()
-        return _Answer(response.status_code, response.headers, bytes(body))
+        return answer
+
+
+def _page(answer: Answer) -> Page:
+    return Page(answer.body.decode(errors="replace"), answer.headers.get_list("X-Robots-Tag"))
