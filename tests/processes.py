@@ -75,6 +75,8 @@ class Processes:
         site = {
             "DJANGO_SETTINGS_MODULE": "deploy.settings",
             "PYTHONPATH": str(ROOT),
+            # Where an image sets this, each process would compile the project anew.
+            "PYTHONDONTWRITEBYTECODE": "",
             "DATA_DIR": str(self.data_dir),
             "DATABASE_URL": database_url(),
             "SECRET_KEY": settings.SECRET_KEY,

@@ -39,6 +39,8 @@ class Server:
             PRESSTIME_PREFIX=prefix,
             PRESSTIME_USER=getpass.getuser(),
             PYTHON=packaging.python(tools),
+            # The tests of installing resolve the dependencies. Here it would be done three times.
+            PIP_NO_DEPS=1,
             WEB_PORT=free_port(),
             WEB_WORKERS=1,
         )

@@ -3,14 +3,13 @@
 import json
 import shlex
 import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler
 
 from tests.processes import need, wait_until
+from tests.publishing.outbox.peers import WebServer
 
 
-class Host:
+class Host(WebServer):
     """Serves `root` on loopback. `deploy` is a command that replaces it, between two hooks."""
 
     def __init__(self, folder):
@@ -19,18 +18,14 @@ class Host:
         host = self
 
         class Handler(SimpleHTTPRequestHandler):
+            def __init__(self, *args):
+                super().__init__(*args, directory=host.root)
+
             def do_GET(self):
                 host.fetched.append(self.path.partition("?")[0])
                 self.send_error(503) if host.down else super().do_GET()
 
-            def log_message(self, *args):
-                pass
-
-        class Server(ThreadingHTTPServer):
-            request_queue_size = 64
-
-        self._server = Server(("127.0.0.1", 0), partial(Handler, directory=self.root))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        super().__init__(Handler)
         self.deploy = shlex.join(["sh", str(folder / "deploy.sh"), "{dir}"])
         self.deploy_with()
 
@@ -47,14 +42,6 @@ class Host:
     def slugs(self):
         listed = json.loads((self.root / "presstime-manifest.json").read_bytes())
         return {article["file"].split("/")[-2] for article in listed["articles"]}
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
 
 
 class Repository:

@@ -29,12 +29,39 @@ class Call:
         return json.loads(self.body)
 
 
-class Receiver:
+class WebServer:
+    """Serves on a free port of loopback, for the length of a `with` block."""
+
+    def __init__(self, handler, tls=None):
+        class Quiet(handler):
+            def log_message(self, *args):
+                pass
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 64
+
+        self._server = Server(("127.0.0.1", 0), Quiet)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self._closing = threading.Event()
+        self.port = self._server.server_port
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *exception):
+        self._closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+
+class Receiver(WebServer):
     """Records each call, and gives the next of `answers`: a status, HANG or HANG_UP; then 200."""
 
     def __init__(self, tls=None):
         self.calls, self.answers = [], []
-        self._closing = threading.Event()
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -52,29 +79,13 @@ class Receiver:
 
             do_GET = do_POST = do_PURGE = handle_call
 
-            def log_message(self, *args):
-                pass
-
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.port = self._server.server_port
-        self.url = f"http://127.0.0.1:{self.port}"
+        super().__init__(Handler, tls)
 
     def answer(self, call):
         status = self.answers.pop(0) if self.answers else 200
         if status == HANG:
             self._closing.wait()
         return None if status in (HANG, HANG_UP) else (status, {"Location": "/moved"}, b"")
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
-        return self
-
-    def __exit__(self, *exception):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
 
 
 class Site(Receiver):
