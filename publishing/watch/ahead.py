@@ -9,7 +9,7 @@ from django.utils.timezone import localdate
 from blog import clock
 from blog.models import Slot
 from publishing.publisher import Entry, PassReport, Verdict, look_ahead
-from publishing.watch.conditions import KINDS, Condition, article_page, batch_page
+from publishing.watch.conditions import KINDS, Condition, article_page, batch_page, stamp
 from publishing.watch.models import Watcher
 
 MAX_DAYS = 366
@@ -35,7 +35,7 @@ class Outlook:
     def conditions(self) -> Iterator[Condition]:
         stopped = set()
         for entry in self.doomed:
-            facts = {"due": entry.due_at}
+            facts = {"due": stamp(entry.due_at)}
             if entry.verdict != Verdict.STOPPED:
                 # Fields only, because a check's message may quote the text.
                 fields = ", ".join(sorted({problem.field for problem in entry.problems}))

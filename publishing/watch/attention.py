@@ -14,7 +14,7 @@ from publishing.outbox import standing
 from publishing.outbox.models import Delivery, Kind, State
 from publishing.recovery import holds
 from publishing.watch import ahead
-from publishing.watch.conditions import Condition, article_page, batch_page
+from publishing.watch.conditions import Condition, article_page, batch_page, stamp
 
 OUTBOX_BEHIND = timedelta(minutes=30)
 _OUTBOX_PAGE = "/admin/outbox/delivery/"
@@ -63,7 +63,8 @@ def _outbox_behind(now: datetime) -> Iterator[Condition]:
         state=State.PENDING, kind=first, attempts=0, due_at__lt=now - OUTBOX_BEHIND
     ).aggregate(count=Count("pk"), since=Min("created_at"))
     if untried["count"]:
-        yield Condition("outbox_behind", untried, link=_OUTBOX_PAGE)
+        facts = untried | {"since": stamp(untried["since"])}
+        yield Condition("outbox_behind", facts, link=_OUTBOX_PAGE)
 
 
 def _mirror() -> Iterator[Condition]:

@@ -3,7 +3,6 @@
 A condition is sent to other people's servers, so it holds ids and counts, and no title or slug.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -170,11 +169,7 @@ class Condition:
 
     @property
     def summary(self) -> str:
-        return self.summary_with(stamp)
-
-    def summary_with(self, write_time: Callable[[datetime], str]) -> str:
-        times = {k: write_time(v) for k, v in self.facts.items() if isinstance(v, datetime)}
-        return str(KINDS[self.kind].summary) % (self.facts | times)
+        return str(KINDS[self.kind].summary) % self.facts
 
     @property
     def next_step(self) -> str:
@@ -186,7 +181,7 @@ class Condition:
 
 
 def stamp(moment: datetime) -> str:
-    """A time for terminals and alerts: in the site's zone, with its offset."""
+    """A time as a fact, which is stored as JSON: in the site's zone, with its offset."""
     return moment.astimezone(get_default_timezone()).isoformat(" ", "seconds")
 
 

@@ -14,7 +14,7 @@ from blog.models.slot import EDITOR_PLAN
 from publishing import pauses
 from publishing.models import Heartbeat, Pause
 from publishing.watch import attention
-from publishing.watch.conditions import Condition
+from publishing.watch.conditions import Condition, stamp
 
 OK, PAUSED, FAILING = "ok", "paused", "failing"
 
@@ -79,7 +79,7 @@ def _of_the_timer(last_pass: Heartbeat | None, now: datetime) -> Iterator[Condit
     if last_pass is None:
         yield Condition("never_ran")
     elif now - last_pass.finished_at > SILENT:
-        yield Condition("silent", {"since": last_pass.finished_at})
+        yield Condition("silent", {"since": stamp(last_pass.finished_at)})
     elif last_pass.failures >= FAILURES:
         yield Condition("failing", {"count": last_pass.failures, "cause": last_pass.error})
 
@@ -89,4 +89,4 @@ def _late(paused: set[str], now: datetime) -> Iterator[Condition]:
     batch = Case(When(plan__startswith=EDITOR_PLAN, then=Value("")), default="plan")
     groups = overdue(paused, now - LATE).values_list(batch).annotate(Count("pk"), Min("due_at"))
     for batch_id, count, since in sorted(groups):
-        yield Condition("overdue", {"count": count, "since": since}, batch=batch_id)
+        yield Condition("overdue", {"count": count, "since": stamp(since)}, batch=batch_id)

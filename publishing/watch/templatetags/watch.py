@@ -1,6 +1,9 @@
 import re
+from dataclasses import replace
+from datetime import date, datetime
 
 from django import template
+from django.utils.formats import date_format
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
@@ -19,4 +22,9 @@ def with_code(text: str) -> SafeString:
 @register.filter
 def summary(condition: Condition) -> str:
     """With its times as the rest of the admin writes them."""
-    return condition.summary_with(zoned)
+    facts = dict(condition.facts)
+    for name in facts.keys() & {"since", "due"}:
+        facts[name] = zoned(datetime.fromisoformat(facts[name]))
+    if "day" in facts:
+        facts["day"] = date_format(date.fromisoformat(facts["day"]))
+    return replace(condition, facts=facts).summary
