@@ -103,3 +103,8 @@ def test_a_silent_timer_is_told_with_a_time_as_the_admin_writes_it(admin_client,
     run_pass()
     time.advance(hours=1)
     assert "has not run since Mon 4 Jan 2027, 12:00 (UTC)." in admin_client.get(path).text
+
+
+def test_the_queues_page_says_when_its_projection_would_not_be_kept(editor):
+    daily_policy()
+    assert "The publisher has never run" in editor.get("/admin/daily/queueentry/").text
