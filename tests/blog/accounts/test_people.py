@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from blog.actors import Actor
 from tests.blog.accounts.test_signing_in import lock_out, sign_in
 from tests.factories import AUTHOR, UserFactory, draft, member
-from tests.pages import signed_in
+from tests.pages import signed_in, texts
 from tests.processes import free_port
 
 pytestmark = pytest.mark.django_db
@@ -154,3 +154,17 @@ def test_the_list_of_people_makes_the_same_queries_at_any_size(owner, django_ass
     UserFactory.create_batch(5)
     with django_assert_num_queries(count):
         owner.get(PEOPLE)
+
+
+def test_a_refusal_says_why_and_leads_home():
+    page = member_of("Authors").get(PEOPLE)
+    assert (page.status_code, texts(page, "#content h1")) == (
+        403,
+        ["Your role does not allow this"],
+    )
+    assert texts(page, "#content a") == ["Home"]
+
+
+def test_each_language_is_offered_in_its_own_words(client):
+    page = client.get("/admin/login/", headers={"Accept-Language": "zh-TW"})
+    assert texts(page, ".languages button") == ["English", "简体中文", "繁體中文"]
