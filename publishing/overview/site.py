@@ -1,9 +1,11 @@
 """The admin itself: its front page, and a menu ordered by what people do and not by app."""
 
+from functools import wraps
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
+from django.shortcuts import render
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
@@ -27,6 +29,18 @@ _SECTIONS = {
 
 class Site(admin.AdminSite):
     index_template = "overview/dashboard.html"
+
+    def admin_view(self, view: Any, cacheable: bool = False) -> Any:
+        """What is not there is said inside the admin, with its menu."""
+
+        @wraps(view)
+        def or_not_found(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return view(request, *args, **kwargs)
+            except Http404:
+                return render(request, "admin/404.html", self.each_context(request), status=404)
+
+        return super().admin_view(or_not_found, cacheable)
 
     def index(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
