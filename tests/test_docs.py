@@ -36,7 +36,7 @@ def test_links_and_source_files_exist(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            headings = re.findall(r"(?m)^#+ \[?([^]\n]*)", target.read_text().lower())
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
     for path in re.findall(rf"`((?:{'|'.join(PACKAGES)}|tests)/[\w/]+\.\w+)`", text):
         assert (ROOT / path).exists(), path
