@@ -5,11 +5,12 @@ import os
 import platform
 import sqlite3
 import tempfile
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 
 from tests.bench import peers, texts
-from tests.bench.sites import Cost, Presstime, latency, throughput
+from tests.bench.sites import Cost, Presstime, latency, size_of, throughputs
 
 UNCACHED = {"PAGE_CACHE_SECONDS": "0"}
 
@@ -46,52 +47,54 @@ class Bench:
         return texts.write_batch(site.data.with_name("batch"), count)
 
     def peers(self):
-        """Publishing and serving, beside Wagtail and the floor."""
+        """Publishing and serving. The sites take turns, since the machine's own speed drifts."""
         wagtail, ours = peers.wagtail(self.scratch / "wagtail", self.size), []
         for sqlite in (False, True):
             ours.append(site := self.site("peers", sqlite))
             site.manage("seal_batch", folder := self.batch(site, self.size))
             site.manage("import_batch", folder)
+        self._publishing({wagtail: "publish_scheduled"} | dict.fromkeys(ours, "publish_due"))
+        with ExitStack() as servers:
+            self._serving(servers.enter_context, wagtail, ours)
 
-        head(f"Publish {self.size:,} due", "Whole process", "SQL each", "Against Wagtail")
-        theirs = self._publish(wagtail, "publish_scheduled", "wagtailcore_page", "live")
-        row("Wagtail, PostgreSQL", *theirs, "")
-        for site in ours:
-            cost, each = self._publish(site, "publish_due", "blog_article", "status = 'PUBLISHED'")
-            row(f"Presstime, {site.label}", cost, each, times(theirs[0].seconds, cost.seconds))
-
-        head("Page", "Requests a second", "Against Wagtail's uncached article", "Of the floor")
-        with self.floor.serving() as url:
-            floor = throughput(url, self.seconds)
-        with wagtail.serving() as url:
-            theirs = throughput(f"{url}/article-7/", self.seconds)
-        row("Floor", f"{floor:,.0f}", "", "")
-        row("Wagtail's default, uncached article", f"{theirs:,.0f}", "", "")
-        cached = {"article": "/posts/article-7/", "list": "/", "feed": "/feed.xml"}
-        for site in ours:
-            for how, env, pages in [("cached", {}, cached), ("uncached", UNCACHED, ["article"])]:
-                with site.serving(**env) as url:
-                    for page in pages:
-                        rate = throughput(url + cached[page], self.seconds)
-                        ratios = times(rate, theirs), f"{rate / floor:.0%}"
-                        row(f"{site.label}, {how} {page}", f"{rate:,.0f}", *ratios)
-
-    def _publish(self, site, command, table, is_live):
-        """The median of three runs from one saved state, and a fourth that counts statements."""
-        site.save()
-        costs = []
+    def _publishing(self, commands):
+        costs, statements = {site: [] for site in commands}, {}
+        for site, command in commands.items():
+            site.save()
+            statements[site] = int(last_line(site.run("-m", "tests.bench.counted", command)))
         for _ in range(3):
-            site.put_back()
-            costs.append(site.manage(command))
-        live = f"SELECT count(*) FROM {table} WHERE {is_live} AND slug LIKE 'article-%'"
-        ask = f"from django.db import connection\nc = connection.cursor()\nc.execute({live!r})"
-        found = last_line(site.manage("shell", "-c", f"{ask}\nprint(c.fetchone()[0])"))
-        if int(found) != self.size:
-            raise SystemExit(f"{site.name} published {found} of {self.size}")
-        site.put_back()
-        statements = int(last_line(site.run("-m", "tests.bench.counted", command)))
-        site.settle()
-        return Cost.median(costs), f"{statements / self.size:.1f}"
+            for site, command in commands.items():
+                site.put_back()
+                costs[site].append(site.manage(command))
+                if (live := site.count_live()) != self.size:
+                    raise SystemExit(f"{site.name} published {live} of {self.size}")
+        head(f"Publish {self.size:,} due", "Whole process", "SQL each", "Against Wagtail")
+        theirs = Cost.median(next(iter(costs.values())))
+        for site in commands:
+            cost, each = Cost.median(costs[site]), statements[site] / self.size
+            row(site.title, cost, f"{each:.1f}", times(theirs.seconds, cost.seconds))
+            site.settle()
+
+    def _serving(self, start, wagtail, ours):
+        floor = start(self.floor.serving())
+        pages = {
+            "Floor": floor,
+            "Wagtail's default, uncached article": f"{start(wagtail.serving())}/article-7/",
+        }
+        for site in ours:
+            cached, uncached = start(site.serving()), start(site.serving(**UNCACHED))
+            pages |= {
+                f"{site.label}, uncached article": f"{uncached}/posts/article-7/",
+                f"{site.label}, cached article": f"{cached}/posts/article-7/",
+                f"{site.label}, cached list": f"{cached}/",
+                f"{site.label}, cached feed": f"{cached}/feed.xml",
+            }
+        pages["Floor, with as many bytes as the feed"] = f"{floor}/{size_of(f'{cached}/feed.xml')}"
+        rates = throughputs(pages.values(), self.seconds)
+        head("Page", "Size", "Requests a second", "Against Wagtail", "Of the floor")
+        for (page, url), rate in zip(pages.items(), rates, strict=True):
+            size = f"{size_of(url) / 1000:.0f} KB"
+            row(page, size, f"{rate:,.0f}", times(rate, rates[1]), f"{rate / rates[0]:.0%}")
 
     def growth(self):
         """The same work at ten times the size."""
@@ -116,7 +119,7 @@ class Bench:
             ]
             floor, idle = map(Cost.median, zip(*turns, strict=True))
             row("Floor, PostgreSQL", floor, "")
-            row(f"Presstime, {large.label}", idle, times(idle.seconds, floor.seconds, 2))
+            row(large.title, idle, times(idle.seconds, floor.seconds, 2))
 
     def _main_job(self, site, count):
         folder, costs = self.batch(site, count), {}
@@ -161,7 +164,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("--only", choices=["peers", "growth"])
     parser.add_argument("--size", type=int, default=1000, help="The smallest site's articles.")
-    parser.add_argument("--seconds", type=int, default=5, help="The length of each run of wrk.")
+    parser.add_argument("--seconds", type=int, default=3, help="The length of each run of wrk.")
     asked = parser.parse_args()
     print(
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "

@@ -70,6 +70,10 @@ class Site:
     def manage(self, *args):
         return self.run(self.project / "manage.py", *args)
 
+    def count_live(self):
+        count = f"print({self.live_articles}.count())"
+        return int(self.manage("shell", "-c", count).output.splitlines()[-1])
+
     def settle(self):
         """Do now what PostgreSQL would do by itself, and not in the middle of a measurement."""
         if not self.sqlite:
@@ -113,28 +117,37 @@ class Site:
 
 
 class Presstime(Site):
+    live_articles = "Publication.objects.public()"
+
     def __init__(self, folder, sqlite):
         super().__init__(folder, project=ROOT, settings="deploy.settings", sqlite=sqlite)
         self.label = "SQLite" if sqlite else "PostgreSQL"
+        self.title = f"Presstime, {self.label}"
         self.manage("migrate")
 
     def server_command(self, port):
         return [ROOT / "manage.py", "serve", "--port", port, "--workers", WORKERS]
 
 
-def throughput(url, seconds):
-    """Requests a second from eight connections, the median of three runs after a warm-up."""
+def throughputs(urls, seconds):
+    """Requests a second for each, after a warm-up: the median of five turns."""
 
-    def run(duration):
+    def run(url, duration):
         command = [need("wrk"), "-t1", "-c8", f"-d{duration}s", url]
         said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         if "Non-2xx" in said or "Socket errors" in said:
             raise SystemExit(f"{url} did not answer every request:\n{said}")
         return float(re.search(r"Requests/sec:\s+([\d.]+)", said)[1])
 
-    httpx.get(url, timeout=60, trust_env=False).raise_for_status()
-    run(1)
-    return statistics.median(run(seconds) for _ in range(3))
+    for url in urls:
+        size_of(url)
+        run(url, 1)
+    turns = [[run(url, seconds) for url in urls] for _ in range(5)]
+    return [statistics.median(rates) for rates in zip(*turns, strict=True)]
+
+
+def size_of(url):
+    return len(httpx.get(url, timeout=60, trust_env=False).raise_for_status().content)
 
 
 def latency(url, holding, cookies):

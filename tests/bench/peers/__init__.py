@@ -16,6 +16,11 @@ HERE = Path(__file__).parent
 WAGTAIL = ROOT / ".venv" / "wagtail" / "bin"
 
 
+class Wagtail(Site):
+    title = "Wagtail, PostgreSQL"
+    live_articles = "Article.objects.live()"
+
+
 def floor(folder):
     """A new Django project with one view and one command, each of which makes one query."""
     project = _project(folder, "floor", sys.executable, "-m", "django", "startproject")
@@ -25,7 +30,7 @@ def floor(folder):
 def wagtail(folder, count):
     """A new Wagtail site, on which `count` articles are due."""
     project = _project(folder, "wagtail_site", WAGTAIL / "wagtail", "start")
-    site = Site(folder, project=project, settings="bench_settings", python=WAGTAIL / "python")
+    site = Wagtail(folder, project=project, settings="bench_settings", python=WAGTAIL / "python")
     articles = [texts.article(number) for number in range(count)]
     rich = [fields | {"body": comrak.render_markdown(fields["body"])} for fields in articles]
     (folder / "articles.json").write_text(json.dumps(rich))
