@@ -63,6 +63,8 @@ def store(prepared: Prepared, *, article: Article, modified_at: datetime, replac
     assert article.published_at is not None
     if replace:
         remove(article.pk)
+    # Foreign keys are checked at the commit.
+    rows.insert([SearchEntry(publication_id=article.pk, terms=prepared.terms)])
     publication = Publication(
         article_id=article.pk,
         version=article.version,
@@ -87,7 +89,6 @@ def store(prepared: Prepared, *, article: Article, modified_at: datetime, replac
         PublishedFile(publication_id=article.pk, name=name, content_type=content_type)
         for name, content_type in prepared.files.items()
     )
-    rows.insert([SearchEntry(publication_id=article.pk, terms=prepared.terms)])
 
 
 def remove(article_id: UUID) -> None:

@@ -1,10 +1,12 @@
-"""Plain INSERT and UPDATE for the write path, without the ORM's query compiler.
+"""Plain SQL for the hot paths, without the ORM's query compiler.
 
-Compiling a statement takes several times as long as the database takes to run it, and a
-publication is ten statements. Columns and values still come from the models' own fields.
+Compiling a statement takes longer than the database takes to run it, and a publication is eleven
+statements. Columns and values still come from the models' own fields. On PostgreSQL these
+statements are also prepared and, inside `pipelined`, sent without waiting for their answers.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -14,39 +16,83 @@ from django.db.models import Model
 _ROWS_AT_ONCE = 200
 
 
-def insert(rows: Iterable[Model], *, ignore_conflicts: bool = False) -> None:
-    """Insert unsaved rows of one model. Each gets its id, unless conflicts are ignored."""
+def insert(rows: Iterable[Model], *, with_ids: bool = False, on_conflict: str = "") -> None:
+    """Insert unsaved rows of one model. `on_conflict` is what follows those words in SQL."""
     if not (rows := list(rows)):
         return
     database, meta = connections[DEFAULT_DB_ALIAS], rows[0]._meta
-    fields = [field for field in meta.concrete_fields if field is not meta.auto_field]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
+    generated = meta.auto_field if rows[0].pk is None else None
+    fields = [field for field in meta.concrete_fields if field is not generated]
+    columns = ", ".join([f'"{field.column}"' for field in fields])
     places = f"({', '.join(['%s'] * len(fields))})"
-    returns = meta.auto_field is not None and not ignore_conflicts
-    ending = (
-        " ON CONFLICT DO NOTHING" * ignore_conflicts + f' RETURNING "{meta.pk.column}"' * returns
-    )
-    with database.cursor() as cursor:
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            part = rows[start : start + _ROWS_AT_ONCE]
-            values = ", ".join([places] * len(part))
-            cursor.execute(
-                f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {values}{ending}',
-                [
-                    f.get_db_prep_save(getattr(row, f.attname), database)
-                    for row in part
-                    for f in fields
-                ],
-            )
-            if returns:
-                for row, (pk,) in zip(part, cursor.fetchall(), strict=True):
-                    row.pk = pk
+    ending = f" ON CONFLICT {on_conflict}" if on_conflict else ""
+    ending += f' RETURNING "{meta.pk.column}"' if with_ids else ""
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        part = rows[start : start + _ROWS_AT_ONCE]
+        values = ", ".join([places] * len(part))
+        cursor = execute(
+            f'INSERT INTO "{meta.db_table}" ({columns}) VALUES {values}{ending}',
+            [f.get_db_prep_save(getattr(row, f.attname), database) for row in part for f in fields],
+        )
+        if with_ids:
+            for row, (pk,) in zip(part, cursor.fetchall(), strict=True):
+                row.pk = pk
     for row in rows:
         row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
 
 
-def update(model: type[Model], values: Mapping[str, Any], **where: Any) -> int:
-    """Set `values` on the rows whose fields equal `where`, None included, and count them."""
+def update(model: type[Model], values: Mapping[str, Any], **where: Any) -> None:
+    """Set `values` on the rows whose fields equal `where`, None included."""
+    execute(*_update(model, values, where))
+
+
+def update_counted(model: type[Model], values: Mapping[str, Any], **where: Any) -> int:
+    """`update`, which waits to hear how many rows matched."""
+    sql, parameters = _update(model, values, where)
+    return len(execute(f"{sql} RETURNING 1", parameters).fetchall())
+
+
+def execute(sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = None) -> Any:
+    """Send one statement, and return its cursor. Fetching from that waits for the answer."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    cursor = database.cursor()
+    # Django's own cursor merges values into the text, which suits its log and cannot be prepared.
+    if database.vendor == "postgresql" and not database.queries_logged:
+        cursor.cursor = database.Database.Cursor(database.connection)
+    cursor.execute(sql, parameters)
+    return cursor
+
+
+@contextmanager
+def pipelined() -> Iterator[None]:
+    """Let PostgreSQL work on one statement while the next is being made. Use it in a transaction.
+
+    A statement's error is then raised by a later one, or at the end of the block.
+    """
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if database.vendor != "postgresql":
+        yield
+        return
+
+    def wait_for_the_orm(send: Callable[..., Any], *statement: Any) -> Any:
+        """The ORM reads a row count at once, which is there only when the answer has come."""
+        result = send(*statement)
+        if isinstance(statement[-1]["cursor"].cursor, database.Database.ClientCursor):
+            with database.wrap_database_errors:
+                pipeline.sync()
+        return result
+
+    with (
+        database.wrap_database_errors,
+        database.connection.pipeline() as pipeline,
+        database.execute_wrapper(wait_for_the_orm),
+    ):
+        yield
+
+
+def _update(
+    model: type[Model], values: Mapping[str, Any], where: Mapping[str, Any]
+) -> tuple[str, list[Any]]:
     database, fields = connections[DEFAULT_DB_ALIAS], _fields_of(model)
     settings = ", ".join(f'"{fields[name].column}" = %s' for name in values)
     conditions = " AND ".join(
@@ -54,13 +100,10 @@ def update(model: type[Model], values: Mapping[str, Any], **where: Any) -> int:
         for name, value in where.items()
     )
     bound = [*values.items(), *(item for item in where.items() if item[1] is not None)]
-    with database.cursor() as cursor:
-        cursor.execute(
-            f'UPDATE "{model._meta.db_table}" SET {settings} WHERE {conditions}',
-            [fields[name].get_db_prep_save(value, database) for name, value in bound],
-        )
-        count: int = cursor.rowcount
-    return count
+    return (
+        f'UPDATE "{model._meta.db_table}" SET {settings} WHERE {conditions}',
+        [fields[name].get_db_prep_save(value, database) for name, value in bound],
+    )
 
 
 @cache

@@ -14,6 +14,7 @@ class PublicChange:
     kind: Literal["published", "updated", "withdrawn"]
     # The row as this change leaves it. On a withdrawal its content may never have been public.
     article: Article
+    # It is written in the same transaction, and may have no row id yet. Its `uid` names it.
     event: AuditEvent
     # What readers get from now on, and what they had last. Both were approved.
     content: Content | None

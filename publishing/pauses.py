@@ -1,10 +1,10 @@
 """Pausing the site or a batch. It cancels nothing; resuming.py decides about what was missed."""
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from batches.models import Batch
-from blog import clock, validation
+from blog import clock, rows, validation
 from blog.actors import Actor, Right
 from blog.errors import Invalid, Problem, Refused
 from blog.models import ContentToken
@@ -23,10 +23,11 @@ def paused_plans() -> set[str]:
 
 def require_running(plan: str) -> None:
     """The publisher's last step before each commit, taken while it holds the content token."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM publishing_pause WHERE plan IN (%s, %s)", [Pause.SITE, plan])
-        if cursor.fetchone():
-            raise Paused
+    paused = rows.execute(
+        "SELECT 1 FROM publishing_pause WHERE plan IN (%s, %s)", [Pause.SITE, plan]
+    )
+    if paused.fetchall():
+        raise Paused
 
 
 def pause(actor: Actor, *, batch: str = Pause.SITE, reason: str = "") -> tuple[Pause, bool]:

@@ -31,18 +31,21 @@ def commit(
     """
     # One order of row locks for every writer, so two groups cannot deadlock.
     ordered = sorted(changes, key=lambda change: change.before.pk)
+    events = [_event(actor, change, at) for change in ordered]
     with transaction.atomic():
         _write_articles(ordered, at)
-        reservations.reserve(ordered)
-        rows.insert(_revision(actor, change, at) for change in ordered)
-        rows.insert(events := [_event(actor, change, at) for change in ordered])
-        _write_slots(ordered, events, at)
-        for change, event in zip(ordered, events, strict=True):
-            _write_public_side(change, event)
-        if any(map(_readers_notice, ordered)):
-            ContentToken.rotate()
-            if guard:
-                guard()
+        with rows.pipelined():
+            reservations.reserve(ordered)
+            # The database's slowest work comes first, so that it is done while the rest is sent.
+            for change, event in zip(ordered, events, strict=True):
+                _write_public_side(change, event)
+            rows.insert(_revision(actor, change, at) for change in ordered)
+            rows.insert(events, with_ids=any(change.opens for change in ordered))
+            _write_slots(ordered, events, at)
+            if any(map(_readers_notice, ordered)):
+                ContentToken.rotate()
+                if guard:
+                    guard()
     return [change.after for change in changes]
 
 
@@ -64,7 +67,7 @@ def _write_articles(changes: Sequence[Change], at: datetime) -> None:
             continue
         values = {c: getattr(after, c) for c in _COLUMNS if getattr(after, c) != getattr(before, c)}
         # Of any number of editors and publishers that read this version, one matches it.
-        matched = rows.update(
+        matched = rows.update_counted(
             Article,
             values,
             pk=before.pk,

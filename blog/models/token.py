@@ -24,6 +24,7 @@ class ContentToken(models.Model):
         locked until the commit, which puts public changes in one order.
         """
         value = secrets.token_hex(16)
-        if not rows.update(cls, {"value": value}, pk=1):
-            cls.objects.update_or_create(pk=1, defaults={"value": value})
+        rows.insert(
+            [cls(pk=1, value=value)], on_conflict='(id) DO UPDATE SET "value" = excluded.value'
+        )
         return value

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
-from blog import clock
+from blog import clock, rows
 
 _CLOCKS = {"postgresql": "statement_timestamp()", "sqlite": "strftime('%Y-%m-%d %H:%M:%f', 'now')"}
 _TOKEN = "SELECT value FROM blog_contenttoken WHERE id = 1"
@@ -64,13 +64,10 @@ def read() -> Stamp | None:
 
 def _ask(statement: str) -> Any:
     connection = connections[DEFAULT_DB_ALIAS]
-    with connection.cursor() as cursor:
-        if frozen := clock.frozen_at():
-            moment = connection.ops.adapt_datetimefield_value(frozen)
-            cursor.execute(statement.format(now="%(now)s"), {"now": moment})
-        else:
-            cursor.execute(statement.format(now=_CLOCKS[connection.vendor]))
-        return cursor.fetchone()
+    if frozen := clock.frozen_at():
+        moment = connection.ops.adapt_datetimefield_value(frozen)
+        return rows.execute(statement.format(now="%(now)s"), {"now": moment}).fetchone()
+    return rows.execute(statement.format(now=_CLOCKS[connection.vendor])).fetchone()
 
 
 def _instant(value: datetime | str) -> datetime:

@@ -87,6 +87,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
+        # Its warnings name the database's address.
+        "psycopg": {"level": "ERROR"},
         **{name: {"level": "INFO"} for name in ("blog", "batches", "publishing", "deploy")},
     },
 }

@@ -41,6 +41,8 @@ if _database["ENGINE"].endswith("sqlite3"):
 else:
     _options = {
         "connect_timeout": 5,
+        # It applies to the statements of blog/rows.py alone.
+        "prepare_threshold": 5,
         "tcp_user_timeout": _timeout * 1000,
         # A frozen process must not keep its row locks, nor others wait on them for ever.
         "options": f"-c lock_timeout={_timeout}s -c idle_in_transaction_session_timeout=60s",

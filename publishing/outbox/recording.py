@@ -36,7 +36,7 @@ def record(*, change: PublicChange, **signal: object) -> None:
         for kind, recipient, payload in _effects(change, shown)
     ]
     # A row is there already where the journal showed, after a restore, that it had been sent.
-    rows.insert(deliveries, ignore_conflicts=True)
+    rows.insert(deliveries, on_conflict="DO NOTHING")
 
 
 def _effects(

@@ -34,8 +34,8 @@ def units_of(slots: Iterable[Slot]) -> list[Unit]:
     return list(units.values())
 
 
-def with_articles(units: Sequence[Unit]) -> Iterator[tuple[Unit, Unit | None]]:
-    """Each unit as it was listed, and as it is now, with its articles and opening events.
+def with_articles(units: Sequence[Unit]) -> Iterator[list[tuple[Unit, Unit | None]]]:
+    """Each unit as it was listed, and as it is now with its articles and events, a few at a time.
 
     Slot and article come from one statement, so where they disagree no race is to blame. The
     second is None where someone has closed a slot of the unit since it was listed.
@@ -44,6 +44,8 @@ def with_articles(units: Sequence[Unit]) -> Iterator[tuple[Unit, Unit | None]]:
         part = units[start : start + _UNITS_PER_READ]
         ids = [slot.pk for slot in chain.from_iterable(part)]
         read = Slot.objects.open().select_related("article", "event").in_bulk(ids)
-        for unit in part:
-            found = [read[slot.pk] for slot in unit if slot.pk in read]
-            yield unit, found if len(found) == len(unit) else None
+        found = ([read[slot.pk] for slot in unit if slot.pk in read] for unit in part)
+        yield [
+            (unit, now if len(now) == len(unit) else None)
+            for unit, now in zip(part, found, strict=True)
+        ]

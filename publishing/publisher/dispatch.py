@@ -1,6 +1,7 @@
 """Works through a pass's slots: it verifies their batches, then settles one unit at a time."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -17,7 +18,7 @@ from publishing import pauses
 from publishing.models import Pause
 from publishing.publisher import agenda
 from publishing.publisher.agenda import Unit
-from publishing.publisher.judgement import judge
+from publishing.publisher.judgement import Judgement, judge
 from publishing.publisher.report import PassReport, Verdict
 
 Settled = tuple[Verdict, Mapping[Slot, Sequence[Problem]]]
@@ -36,13 +37,25 @@ class Dispatch:
             if slot.plan in barred:
                 self.report.note([slot], barred[slot.plan])
         units = agenda.units_of(slot for slot in slots if slot.plan not in barred)
-        for listed, unit in agenda.with_articles(units):
-            settled: Settled = Verdict.FAILED, {}
-            # The reasons for a return are stored, for the site's editors to read.
-            in_the_sites_language = override(settings.LANGUAGE_CODE)
-            with self.report.skipping(f"article {listed[0].article_id}"), in_the_sites_language:
-                settled = self._settle(unit) if unit else (Verdict.CONFLICT, {})
-            self.report.note(listed, *settled)
+        # The reasons for a return are stored, for the site's editors to read.
+        with override(settings.LANGUAGE_CODE):
+            for part in agenda.with_articles(units):
+                # Rendering one after another is several times as fast as between transactions.
+                judgements = [self._judge(unit) if unit else None for _listed, unit in part]
+                for (listed, unit), judgement in zip(part, judgements, strict=True):
+                    settled: Settled = Verdict.FAILED if unit else Verdict.CONFLICT, {}
+                    if unit and judgement:
+                        with self._skipping(unit):
+                            settled = self._settle(unit, judgement)
+                    self.report.note(listed, *settled)
+
+    def _judge(self, unit: Unit) -> Judgement | None:
+        with self._skipping(unit):
+            return judge(unit)
+        return None
+
+    def _skipping(self, unit: Unit) -> AbstractContextManager[None]:
+        return self.report.skipping(f"article {unit[0].article_id}")
 
     def _barred_plans(self, slots: Sequence[Slot]) -> dict[str, Verdict]:
         """The plans that are paused, and the batches whose record, manifest and slots disagree."""
@@ -64,14 +77,13 @@ class Dispatch:
                         self.report.stopped_batches[plan] = str(stop)
         return barred
 
-    def _settle(self, unit: Unit) -> Settled:
+    def _settle(self, unit: Unit, judgement: Judgement) -> Settled:
         plan, moment = unit[0].plan, max(self.now(), unit[0].due_at)
         if any(slot.article.expires_at and slot.article.expires_at <= moment for slot in unit):
             # It has expired since this pass began, and the next one records that.
             return Verdict.WOULD_EXPIRE if self.report.dry_run else Verdict.CONFLICT, {}
         if self._is_paused(plan):
             return Verdict.PAUSED, {}
-        judgement = judge(unit)
         if self.report.dry_run:
             verdict = Verdict.WOULD_PUBLISH if judgement.passed else Verdict.WOULD_RETURN
             return verdict, judgement.problems

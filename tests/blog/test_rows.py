@@ -1,5 +1,8 @@
 """The write path's own INSERT and UPDATE store what the ORM would."""
 
+import pytest
+from django.db import IntegrityError, transaction
+
 from blog import rows
 from blog.models import AuditEvent, Slot
 from tests.factories import SYSTEM, scheduled
@@ -9,7 +12,7 @@ HOSTILE = "100% '; DROP TABLE blog_slot; -- %s %(x)s \\ 发布"
 
 def test_each_inserted_row_gets_its_own_id_past_one_statement(db, time):
     events = [SYSTEM.event("test", time.now, slug=HOSTILE, details={"n": n}) for n in range(450)]
-    rows.insert(events)
+    rows.insert(events, with_ids=True)
     stored = AuditEvent.objects.in_bulk()
     assert [stored[event.pk].details["n"] for event in events] == list(range(450))
     assert {(event.slug, event.at) for event in stored.values()} == {(HOSTILE, time.now)}
@@ -19,14 +22,35 @@ def test_a_conflict_can_be_ignored(db, time):
     first = SYSTEM.event("first", time.now)
     rows.insert([first])
     again = [SYSTEM.event("again", time.now, uid=first.uid), SYSTEM.event("new", time.now)]
-    rows.insert(again, ignore_conflicts=True)
+    rows.insert(again, on_conflict="DO NOTHING")
     assert sorted(AuditEvent.objects.values_list("action", flat=True)) == ["first", "new"]
 
 
 def test_an_update_matches_times_ids_and_nulls_and_counts_its_rows(db, time):
     article = scheduled(time.later(microseconds=1))
     where = {"article_id": article.pk, "closed_at": None, "due_at": article.scheduled_at}
-    assert rows.update(Slot, {"reasons": [HOSTILE]}, **where) == 1
-    assert rows.update(Slot, {"reasons": []}, **where | {"due_at": time.now}) == 0
-    assert rows.update(Slot, {"reasons": []}, **where | {"due_at": None}) == 0
+    assert rows.update_counted(Slot, {"reasons": [HOSTILE]}, **where) == 1
+    assert rows.update_counted(Slot, {"reasons": []}, **where | {"due_at": time.now}) == 0
+    assert rows.update_counted(Slot, {"reasons": []}, **where | {"due_at": None}) == 0
     assert Slot.objects.get().reasons == [HOSTILE]
+
+
+def test_in_a_pipeline_the_orm_still_counts_its_rows(db, time):
+    scheduled(time.now)
+    with rows.pipelined():
+        rows.update(Slot, {"group": "first"}, closed_at=None)
+        assert Slot.objects.filter(group="first").update(group="second") == 1
+        assert Slot.objects.update(group="third") == 1
+
+
+@pytest.mark.parametrize("then", [lambda: None, Slot.objects.count, Slot.objects.all().delete])
+def test_an_error_in_a_pipeline_is_djangos_own_and_undoes_the_transaction(db, time, then):
+    def write_twice():
+        with transaction.atomic(), rows.pipelined():
+            rows.insert([event := SYSTEM.event("first", time.now)])
+            rows.insert([SYSTEM.event("twin", time.now, uid=event.uid)])
+            then()
+
+    with pytest.raises(IntegrityError):
+        write_twice()
+    assert not AuditEvent.objects.exists()
