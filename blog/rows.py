@@ -90,6 +90,16 @@ def pipelined() -> Iterator[None]:
         yield
 
 
+def replan() -> None:
+    """Call it now and then while tables grow fast.
+
+    PostgreSQL keeps the plan of a foreign-key check until the table is next analysed, and a plan
+    made for a small table reads all of it.
+    """
+    if connections[DEFAULT_DB_ALIAS].vendor == "postgresql":
+        execute("DISCARD PLANS")
+
+
 def _update(
     model: type[Model], values: Mapping[str, Any], where: Mapping[str, Any]
 ) -> tuple[str, list[Any]]:

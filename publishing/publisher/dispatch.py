@@ -10,7 +10,7 @@ from django.conf import settings
 from django.utils.translation import override
 
 from batches import plans
-from blog import lifecycle
+from blog import lifecycle, rows
 from blog.actors import Actor
 from blog.errors import Conflict, Problem
 from blog.models import Slot
@@ -40,6 +40,7 @@ class Dispatch:
         # The reasons for a return are stored, for the site's editors to read.
         with override(settings.LANGUAGE_CODE):
             for part in agenda.with_articles(units):
+                rows.replan()
                 # Rendering one after another is several times as fast as between transactions.
                 judgements = [self._judge(unit) if unit else None for _listed, unit in part]
                 for (listed, unit), judgement in zip(part, judgements, strict=True):

@@ -1,7 +1,7 @@
 """The write path's own INSERT and UPDATE store what the ORM would."""
 
 import pytest
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 
 from blog import rows
 from blog.models import AuditEvent, Slot
@@ -54,3 +54,22 @@ def test_an_error_in_a_pipeline_is_djangos_own_and_undoes_the_transaction(db, ti
     with pytest.raises(IntegrityError):
         write_twice()
     assert not AuditEvent.objects.exists()
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite always takes the key's index")
+def test_after_replanning_a_foreign_key_check_no_longer_reads_a_grown_table(db):
+    def rows_scanned_for(parent):
+        count = "SELECT pg_stat_get_xact_tuples_returned('parent'::regclass)"
+        (before,) = rows.execute(count).fetchone()
+        rows.execute("INSERT INTO child SELECT %s FROM generate_series(1, 10)", [parent])
+        return rows.execute(count).fetchone()[0] - before
+
+    rows.execute("CREATE TEMPORARY TABLE parent (id int PRIMARY KEY)")
+    rows.execute("CREATE TEMPORARY TABLE child (parent int REFERENCES parent)")
+    rows.execute("INSERT INTO parent VALUES (1)")
+    rows.execute("ANALYZE parent")
+    rows_scanned_for(1)
+    rows.execute("INSERT INTO parent SELECT generate_series(2, 5000)")
+    assert rows_scanned_for(5000) == 50_000
+    rows.replan()
+    assert rows_scanned_for(5000) == 0
