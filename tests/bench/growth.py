@@ -24,7 +24,9 @@ def _copied(field, copy):
     while field.is_relation:
         field = field.target_field
     if isinstance(field, models.UUIDField):
-        text = f"'{copy:04x}' || substr(CAST({column} AS text), 5)"
+        # The 13th digit is a UUID's version, and no original's is f.
+        digits = f"replace(CAST({column} AS text), '-', '')"
+        text = f"substr({digits}, 1, 12) || 'f{copy:03x}' || substr({digits}, 17)"
         return f"CAST({text} AS uuid)" if on_postgresql else text
     if isinstance(field, models.DateTimeField):
         back = f"-{2 * copy} years"
