@@ -17,6 +17,9 @@ from blog.public import compiled
 PAGE_SIZE = 20
 FEED_FILES = ("feed.xml", "atom.xml")
 
+# The date and slug of the post that a page begins with, by the page's path.
+Bookmarks = dict[str, tuple[datetime, str]]
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -26,6 +29,23 @@ class Listing:
     posts: PublicationQuerySet
     language: str | None = None
     month: datetime | None = None
+    # What the posts are ordered by: their date and slug, or a copy of the two.
+    order: tuple[str, str] = ("published_at", "slug")
+
+    def page(self, number: int, fields: Iterable[str], bookmarks: Bookmarks) -> list[Publication]:
+        """A page's posts and one more, which tells without a count that another page follows.
+
+        To skip to a page is to read all before it. Who reads every page in turn keeps `bookmarks`.
+        """
+        posts, skip = self.posts.only(*fields), (number - 1) * PAGE_SIZE
+        if bookmark := bookmarks.pop(self.page_path(number), None):
+            (by_date, by_slug), (at, slug), skip = self.order, bookmark, 0
+            earlier = Q((f"{by_date}__lt", at)) | Q((f"{by_slug}__lte", slug))
+            posts = posts.filter(Q((f"{by_date}__lte", at)), earlier)
+        found = list(posts[skip : skip + PAGE_SIZE + 1])
+        if len(found) > PAGE_SIZE:
+            bookmarks[self.page_path(number + 1)] = found[-1].published_at, found[-1].slug
+        return found
 
     def page_path(self, number: int) -> str:
         return self.path if number == 1 else f"{self.path}page/{number}/"
@@ -45,8 +65,9 @@ def of_language(tag: str) -> Listing:
 def of_topic(kind: str, slug: str) -> Listing:
     """Each post comes with `topic_name`, the topic as that post spells it."""
     posts = _posts(topics__kind=kind, topics__slug=slug).annotate(topic_name=F("topics__name"))
-    in_order = posts.order_by("-topics__published_at", "-topics__post_slug")
-    return Listing(kind, quote(f"/{kind}/{slug}/"), in_order)
+    posts = posts.alias(filed_at=F("topics__published_at"), filed_as=F("topics__post_slug"))
+    in_order = posts.order_by("-filed_at", "-filed_as")
+    return Listing(kind, quote(f"/{kind}/{slug}/"), in_order, order=("filed_at", "filed_as"))
 
 
 def of_month(year: int, month: int) -> Listing:

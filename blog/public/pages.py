@@ -14,6 +14,8 @@ from blog.validation import language_tag
 
 # Set in `request.META` while pages are rendered for a host that can neither search nor subscribe.
 STATIC_COPY = "presstime.static_copy"
+# Likewise, for the `listings.Bookmarks` of a caller that reads every page of a list.
+BOOKMARKS = "presstime.bookmarks"
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from blog import addresses
 from blog.errors import SystemFailure
 from blog.models import Publication
 from blog.public import fetch, inventory, pages
+from blog.public.listings import Bookmarks
 from blog.storage import sha256
 from blog.validation import language_tag
 from publishing.mirror import artifacts, configuration, manifest
@@ -46,12 +47,13 @@ class Built:
 def build(state: str, pulse: Callable[[], None]) -> Built:
     """Build `state`. Raises `Superseded` unless it is the public state from first to last."""
     draft = _Draft(Path(tempfile.mkdtemp(prefix=".new-", dir=artifacts.root())))
+    bookmarks: Bookmarks = {}
     try:
         for number, path in enumerate(list(inventory.public_paths())):
             pulse()
             if number % _FILES_BETWEEN_LOOKS == 0:
                 require_state(state)
-            _add_page(draft, path, state)
+            _add_page(draft, path, state, bookmarks)
         draft.add(NOT_FOUND, fetch.fetch(f"/{uuid4()}/", static=True).content)
         for name, data in _host_files():
             draft.add(name, data)
@@ -137,7 +139,7 @@ def _file_of(path: str) -> str:
     return unquote(path).removeprefix("/") + (INDEX if path.endswith("/") else "")
 
 
-def _add_page(draft: _Draft, path: str, state: str) -> None:
+def _add_page(draft: _Draft, path: str, state: str, bookmarks: Bookmarks) -> None:
     name = _file_of(path)
     if name.startswith("media/"):
         if (data := _media(name)) is None:
@@ -146,7 +148,7 @@ def _add_page(draft: _Draft, path: str, state: str) -> None:
         else:
             draft.add(name, data)
         return
-    response = fetch.fetch(path, static=True)
+    response = fetch.fetch(path, static=True, bookmarks=bookmarks)
     if response.status_code != 200:
         require_state(state)
         raise SystemFailure(f"build: {path}: expected 200, saw {response.status_code}")

@@ -12,7 +12,7 @@ from blog.models import Publication
 from blog.models.publication import Topic
 from blog.public import languages, listings
 from blog.public.listings import PAGE_SIZE, Listing
-from blog.public.pages import render_page, speaking
+from blog.public.pages import BOOKMARKS, render_page, speaking
 
 MOST_TOPICS = 200
 # What an entry in a list shows.
@@ -69,9 +69,7 @@ def _show(request: HttpRequest, listing: Listing, page: str) -> HttpResponse:
     if page == "1":
         return HttpResponsePermanentRedirect(listing.path)
     number = int(page or 1)
-    start = (number - 1) * PAGE_SIZE
-    # One more than a page tells whether there is another, without counting them all.
-    posts = list(listing.posts.only(*ENTRY_FIELDS)[start : start + PAGE_SIZE + 1])
+    posts = listing.page(number, ENTRY_FIELDS, request.META.get(BOOKMARKS, {}))
     if not posts and (page or listing.kind != "home"):
         raise Http404
     context = {

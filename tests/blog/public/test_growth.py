@@ -1,71 +1,39 @@
-"""A page's cost does not follow the size of the site. The databases count the work themselves."""
+"""A page's cost does not follow the size of the site."""
 
-from copy import copy
-from datetime import timedelta
-from uuid import uuid4
+import pytest
 
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
-
-from blog.models import Article, ContentToken, Publication
-from blog.models.publication import SearchEntry, Topic
+from blog.public import inventory
+from blog.public.fetch import fetch
+from tests.crowds import CROWD, crowd_out, work
 from tests.factories import published
 
 PATHS = [
     *("/", "/page/2/", "/tags/x/", "/languages/en/", "/archive/2027/01/", "/feed.xml"),
     *("/posts/seed/", "/search/?q=rare", "/posts/unknown/"),
 ]
-CROWD = 2_000
-
-
-def crowd_out(seed):
-    """Add older copies of a published article, in bulk because the lifecycle is too slow."""
-    own = [seed, seed.publication, seed.publication.topics.get(), seed.publication.search_entry]
-    rows = {Article: [], Publication: [], Topic: [], SearchEntry: []}
-    for n in range(1, CROWD):
-        article, publication, topic, entry = copies = [*map(copy, own)]
-        article.pk = publication.pk = topic.publication_id = entry.publication_id = uuid4()
-        topic.pk = entry.pk = None
-        article.slug = publication.slug = topic.post_slug = f"p{n}"
-        article.translation_group = publication.translation_group = f"g{n}"
-        publication.published_at = topic.published_at = seed.published_at - timedelta(hours=n)
-        entry.terms = "common"
-        for row in copies:
-            rows[type(row)].append(row)
-    for model, added in rows.items():
-        model._base_manager.bulk_create(added)
-    ContentToken.rotate()
-
-
-def rows_read(plan):
-    own = (plan["Actual Rows"] + plan.get("Rows Removed by Filter", 0)) * plan["Actual Loops"]
-    return max([own, *map(rows_read, plan.get("Plans", ()))])
-
-
-def work(reader, path):
-    """The most rows in one step of a plan on PostgreSQL; all instructions, in fives, on SQLite."""
-    if connection.vendor == "sqlite":
-        steps = []
-        connection.connection.set_progress_handler(lambda: steps.append(1), 5)
-        reader.get(path)
-        connection.connection.set_progress_handler(None, 0)
-        return len(steps)
-    with CaptureQueriesContext(connection) as captured:
-        reader.get(path)
-    most = 0
-    with connection.cursor() as cursor:
-        for query in captured.captured_queries:
-            cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) {query['sql']}")
-            most = max(most, rows_read(cursor.fetchone()[0][0]["Plan"]))
-    return most
 
 
 def test_no_list_article_or_rare_search_reads_the_whole_site(reader):
     crowd_out(published(slug="seed", body="rare", tags=["x"], translation_group="g"))
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            # As autovacuum would. A table this small is cheapest to scan, unless told otherwise.
-            cursor.execute("ANALYZE blog_article, blog_publication, blog_topic, blog_searchentry")
-            cursor.execute("SET LOCAL enable_seqscan = off")
-    assert [path for path in PATHS if work(reader, path) > CROWD / 2] == []
-    assert work(reader, "/sitemap.xml") >= CROWD
+    assert [path for path in PATHS if work(reader.get, path) > CROWD / 2] == []
+    assert work(reader.get, "/sitemap.xml") >= CROWD
+
+
+@pytest.mark.parametrize("path", ["/", "/tags/x/", "/languages/en/"])
+def test_a_bookmark_spares_reading_the_pages_before(db, path):
+    crowd_out(published(slug="seed", tags=["x"], translation_group="g"))
+    bookmarks = {}
+    fetch(f"{path}page/89/", bookmarks=bookmarks)
+    assert work(fetch, f"{path}page/90/", bookmarks=bookmarks) < CROWD / 2
+    assert work(fetch, f"{path}page/90/") > CROWD / 2
+
+
+def test_bookmarks_give_the_same_pages_where_dates_are_equal(db, time):
+    for number in range(45):
+        published(slug=f"{'az文'[number % 3]}-{number}", tags=["x", "y"])
+        if number % 15 == 7:
+            time.advance(minutes=1)
+    bookmarks, paths = {}, list(inventory.public_paths())
+    assert "/tags/y/page/3/" in paths
+    for path in paths:
+        assert fetch(path, bookmarks=bookmarks).content == fetch(path).content
