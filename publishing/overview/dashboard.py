@@ -35,7 +35,9 @@ def board(request: HttpRequest) -> dict[str, Any]:
     state = health.measure(now, failures_only=not sees_all)
     waiting = slots.visible_to(request.user).filter(closed_at=None)
     articles = Article.objects.visible_to(request.user).filter(trashed_at=None).defer("body")
+    # SQLite uses the index of articles in review only for a query that repeats its condition.
     in_review = articles.exclude(review=Review.NONE)
+    back = in_review.filter(review__in=(Review.SENT_BACK, Review.RETURNED))
     listed_below = ("returned", "overdue")
     return {
         "now": now,
@@ -45,7 +47,7 @@ def board(request: HttpRequest) -> dict[str, Any]:
         "next_up": FirstFew.of(waiting.filter(due_at__gte=now - health.LATE)),
         "overdue": FirstFew.of(waiting.filter(due_at__lt=now - health.LATE)),
         "submitted": FirstFew.of(in_review.filter(review=Review.SUBMITTED).order_by("updated_at")),
-        "returned": FirstFew.of(in_review.exclude(review=Review.SUBMITTED).order_by("-updated_at")),
+        "returned": FirstFew.of(back.order_by("-updated_at")),
         "recent": FirstFew.of(articles.order_by("-updated_at", "-id")),
         "dry_on": runs_dry_on(now),
     }

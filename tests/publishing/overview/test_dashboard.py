@@ -6,7 +6,8 @@ from blog import lifecycle
 from blog.desk import actions
 from publishing import pauses
 from publishing.publisher import run_pass
-from tests.factories import SYSTEM, approved, draft, member, scheduled, seen
+from tests.crowds import CROWD, crowd_out, work
+from tests.factories import SYSTEM, approved, draft, member, published, scheduled, seen
 from tests.pages import messages, queries_for, signed_in, texts
 from tests.plans import daily_policy, queued, sealed_batch
 from tests.records import tamper
@@ -71,6 +72,12 @@ def test_queries_do_not_grow_with_the_site(editor, time, url):
     for name in "bcde":
         grow(name)
     assert queries_for(editor, url) == few
+
+
+@pytest.mark.parametrize("role", ["Editors", "Authors"])
+def test_the_dashboard_does_not_read_the_whole_site(db, role):
+    crowd_out(published(tags=["x"], translation_group="g"))
+    assert work(signed_in(member(role)).get, "/admin/") < CROWD / 2
 
 
 def test_scheduling_warns_then_and_there_that_the_timer_never_ran(editor):
