@@ -1,6 +1,7 @@
 """Multiplies a site's published articles by SQL, with every row that belongs to them.
 
-The copies are older than their originals, and are shared out among finished batches.
+The copies are older than their originals, have left the outbox, and are shared out among finished
+batches.
 """
 
 import sys
@@ -33,6 +34,8 @@ def _copied(field, copy):
         return f"{column} + interval '{back}'" if on_postgresql else f"datetime({column}, '{back}')"
     if isinstance(field, models.AutoField) and field.model._meta.app_label != "auth":
         return f"{column} + {copy * _IDS_APART}"
+    if str(field) == "outbox.Delivery.state":
+        return "'confirmed'"
     is_label = field.model._meta.label == "blog.Topic" and field.name == "slug"
     if field.name in ("slug", "post_slug", "key") and not is_label:
         return f"{column} || '-{copy}'"
