@@ -59,7 +59,13 @@ def execute(sql: str, parameters: Sequence[Any] | Mapping[str, Any] | None = Non
     # Django's own cursor merges values into the text, which suits its log and cannot be prepared.
     if database.vendor == "postgresql" and not database.queries_logged:
         cursor.cursor = database.Database.Cursor(database.connection)
-    cursor.execute(sql, parameters)
+    try:
+        cursor.execute(sql, parameters)
+    except Exception:
+        # Or the traceback keeps it for the garbage collector, which on SQLite needs this
+        # connection, and may run in the very thread whose lock this connection is waiting for.
+        cursor.close()
+        raise
     return cursor
 
 

@@ -1,7 +1,7 @@
 """The write path's own INSERT and UPDATE store what the ORM would."""
 
 import pytest
-from django.db import IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 
 from blog import rows
 from blog.models import AuditEvent, Slot
@@ -73,3 +73,17 @@ def test_after_replanning_a_foreign_key_check_no_longer_reads_a_grown_table(db):
     assert rows_scanned_for(5000) == 50_000
     rows.replan()
     assert rows_scanned_for(5000) == 0
+
+
+def test_a_failed_statement_leaves_no_open_cursor_to_the_garbage_collector(db, time):
+    cursors = []
+
+    def keep(execute, sql, params, many, context):
+        cursors.append(context["cursor"])
+        return execute(sql, params, many, context)
+
+    rows.insert([first := SYSTEM.event("first", time.now)])
+    with pytest.raises(IntegrityError), transaction.atomic(), connection.execute_wrapper(keep):
+        rows.insert([SYSTEM.event("again", time.now, uid=first.uid)])
+    with pytest.raises(Error, match="closed"):
+        cursors[0].fetchall()
