@@ -202,5 +202,7 @@ class Article(models.Model):
         return self.content.matches(self.approved_fingerprint)
 
 
-# The whole Article at one version. django-simple-history builds the class.
+# The whole Article at one version. django-simple-history builds the class, and says that it is in
+# the package `blog`, where `manage.py shell` would not find it.
 Revision: Any = Article.history.model
+Revision.__module__ = __name__

@@ -6,6 +6,7 @@ import pytest
 from django.db import IntegrityError, connection, transaction
 
 from blog.models import Article, Revision, Slot
+from tests.commands import manage
 from tests.factories import draft, scheduled
 from tests.records import fresh, tamper
 
@@ -74,3 +75,9 @@ def test_there_is_no_way_round_the_lifecycle(write):
     with pytest.raises(TypeError, match=r"blog\.lifecycle"):
         write(article)
     assert fresh(article).title == "Mine"
+
+
+def test_the_shell_finds_every_model():
+    said = manage("shell", "-c", "assert Revision is Article.history.model").out
+    assert "imported automatically" in said
+    assert "could not" not in said
