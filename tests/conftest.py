@@ -1,3 +1,4 @@
+import gc
 import shutil
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -16,6 +17,11 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=50
 )
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector its walks over every imported module."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

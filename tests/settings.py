@@ -18,4 +18,6 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["TEST"] = {"NAME": f"{_scratch}/test.sqlite3"}
     _database["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
+# Or each new test client would list every static file. Real processes still do.
+WHITENOISE_AUTOREFRESH = True
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,5 +1,7 @@
 """A real Chromium. Every test here fails on a script error or a CSP violation."""
 
+import shutil
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -14,7 +16,8 @@ expect.set_options(timeout=30_000)
 
 @pytest.fixture(scope="package")
 def browser(django_db_setup):
-    program = need("chromium")
+    # Chromium without its own windows and profiles opens a page in half the time.
+    program = shutil.which("chromium-headless-shell") or need("chromium")
     # Playwright's synchronous API runs an event loop, which Django takes for async code.
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")

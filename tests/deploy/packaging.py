@@ -16,7 +16,9 @@ def environment(**more):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(SITE_SETTINGS)}
     # pip reads this variable backwards: "0" turns isolation off.
     offline = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_CACHE_DIR": "1"}
-    return kept | offline | {name: str(value) for name, value in more.items()}
+    # Python compiles the modules that a run imports, which is far from all.
+    quick = {"PIP_COMPILE": "0"}
+    return kept | offline | quick | {name: str(value) for name, value in more.items()}
 
 
 def run(*command, cwd=None, **env):

@@ -1,12 +1,13 @@
 """Asks every route of the URLconf for an unpublished article, under each name that it has."""
 
 import re
+from functools import cache
 from itertools import product
 
 from django.core.files.storage import default_storage
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
-from hypothesis import find
+from hypothesis import Phase, find, settings
 from hypothesis import strategies as st
 
 from blog import assets, lifecycle
@@ -23,6 +24,13 @@ def routes(resolver, prefix=""):
         yield from routes(entry, pattern) if isinstance(entry, URLResolver) else [pattern]
 
 
+@cache
+def example_of(route):
+    return find(
+        st.from_regex(route, fullmatch=True), bool, settings=settings(phases=[Phase.generate])
+    )
+
+
 def addresses(names):
     found = set()
     for route in routes(get_resolver()):
@@ -31,7 +39,7 @@ def addresses(names):
             for template, parameters in normalize(route)
             for chosen in product([*names, *FILLERS], repeat=len(parameters))
             if re.match(route, path := template % dict(zip(parameters, chosen, strict=True)))
-        ] or [find(st.from_regex(route, fullmatch=True), bool)]
+        ] or [example_of(route)]
         # The admin's many routes find an article by its id, which is the first name.
         found.update(fitting[:1] if route.startswith("admin") else fitting)
     queries = [f"search/?q={word}" for word in ("zebra", "words")]
