@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.cache import cache
 from django.db.backends.base.operations import BaseDatabaseOperations
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from blog import clock
@@ -46,6 +47,13 @@ def data_dir(settings, tmp_path_factory):
     settings.STORAGES = settings.STORAGES | {"default": private}
     cache.clear()
     return folder
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active in the thread, and the next test would speak it."""
+    yield
+    translation.deactivate()
 
 
 class Time:
