@@ -1,5 +1,7 @@
 """What one author is writing is hidden from another."""
 
+import pytest
+
 from batches.daily import queue
 from blog import lifecycle
 from blog.actors import Actor
@@ -8,6 +10,8 @@ from tests.admin.routes import furnish, routes, url_of
 from tests.factories import SYSTEM, approved, draft, member, scheduled, seen
 from tests.pages import signed_in
 from tests.records import tamper
+
+pytestmark = pytest.mark.once
 
 MARKER = "zebrafinch"
 

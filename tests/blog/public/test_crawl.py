@@ -4,6 +4,7 @@ import re
 from functools import cache
 from itertools import product
 
+import pytest
 from django.core.files.storage import default_storage
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
@@ -13,6 +14,8 @@ from hypothesis import strategies as st
 from blog import assets, lifecycle
 from tests.blog.public.reader import image
 from tests.factories import SYSTEM, published, scheduled, seen
+
+pytestmark = pytest.mark.once
 
 # What the routes' other parameters need. Where none fits, an address is made from the pattern.
 FILLERS = ["1", "01", "2027", "en", "fr", "tags", "categories", "feed", "atom"]

@@ -12,6 +12,8 @@ from tests.commands import manage
 from tests.factories import SYSTEM, seen
 from tests.publishing.mirror.conftest import mirror
 
+pytestmark = pytest.mark.once
+
 COPY_AND_DELETE_NOTHING = 'cp -R "$1"/. www'
 
 
@@ -103,7 +105,6 @@ def test_a_mistyped_command_is_named_by_the_checks_and_by_the_run(
     assert reason in mirror(result="failed")["errors"][0]["message"]
 
 
-@pytest.mark.once
 def test_a_host_that_builds_from_git_is_waited_for_until_the_deadline(
     host, repository, settings, time
 ):

@@ -1,10 +1,14 @@
 import os
 
+import pytest
+
 from blog import assets, lifecycle
 from blog.models import Article, Publication, Revision
 from tests.blog.api.test_articles import EVERY_FIELD
 from tests.factories import SYSTEM, draft, published, seen
 from tests.pictures import picture
+
+pytestmark = pytest.mark.once
 
 
 def test_a_new_file_becomes_a_draft_with_its_images_and_later_edits_follow(laptop, proxy):

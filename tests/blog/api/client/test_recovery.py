@@ -14,6 +14,8 @@ from tests.blog.api.client.proxy import proxy_for
 from tests.factories import EDITOR, SYSTEM, draft, seen
 from tests.processes import free_port
 
+pytestmark = pytest.mark.once
+
 
 def before_sending(exchange, process):
     process.kill()
@@ -57,7 +59,6 @@ def test_a_killed_push_is_recovered_as_one_write(laptop, proxy, processes, kill,
     assert laptop.push("--json").json["result"] == "unchanged"
 
 
-@pytest.mark.once
 def test_the_commands_leave_no_site_behind_on_an_authors_machine(laptop, processes):
     laptop.write()
     for command, data_dir in (["push", "post.md"], ""), (["pull", "hello"], "site"):
